@@ -1,0 +1,1 @@
+"""Greenband: train and tune multi-agent traffic controllers, and prove them in SUMO."""

@@ -1,0 +1,1 @@
+"""Controllers over paired seeds, and their statistics."""

@@ -1,0 +1,1 @@
+"""Rules, torch modules and the policy file."""

@@ -1,0 +1,1 @@
+"""Reading SUMO files and cities, and generating the built-in ones."""

@@ -1,0 +1,1 @@
+"""The two engines, and the signal logic, detectors and metrics that they share."""
