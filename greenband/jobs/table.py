@@ -1,0 +1,19 @@
+"""Every kind of job. An experiment names one with `job:`."""
+
+from typing import Any
+
+from greenband.errors import UserError
+from greenband.jobs.job import Job
+from greenband.plugins import is_reference, load_reference
+from greenband.runs.validation import unknown
+
+# `evaluate` takes the first that recognises the scenario.
+JOBS = {
+    "signals": "greenband.jobs.signals:SignalsJob",
+}
+
+
+def job_class(name: str) -> type[Job[Any]]:
+    if name not in JOBS and not is_reference(name):
+        raise UserError(unknown("job", name, JOBS))
+    return load_reference(JOBS.get(name, name))

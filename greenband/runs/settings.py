@@ -1,0 +1,84 @@
+"""The settings that every job has. A job adds its own by subclassing."""
+
+import os
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from greenband.runs.space import Dimension
+from greenband.seeds import EVALUATION_SEEDS
+
+LOCATION = "location"  # marks a setting that may name files: they are made absolute, and sent to a cluster's workers
+
+
+def _split_at_commas(given: Any) -> Any:
+    if given is None or isinstance(given, list | tuple):
+        return given
+    return [part.strip() for part in str(given).split(",") if part.strip()]
+
+
+COMMAS = BeforeValidator(_split_at_commas)  # lets a list be typed as a,b,c
+
+
+def available_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class StudySettings(BaseModel):
+    """Which trials a run has, and where they run. A search space cannot vary these."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    seeds: int = Field(10, ge=1, le=len(EVALUATION_SEEDS), description="results come from seeds 0..N-1")
+    cpus: int = Field(default_factory=available_cpus, ge=1, description="cores for the whole command")
+    gpus: int | None = Field(None, ge=0, description="GPUs for the whole command; by default a cluster's, to learn")
+    max_concurrent: int | None = Field(None, ge=1, description="trials at a time; by default as many as fit")
+    storage: str | None = Field(None, description="a shared folder or cloud URI for checkpoints")
+    checkpoint_s: float = Field(30, ge=0, description="the most work that an interruption may lose")
+    space: dict[str, Dimension] = Field({}, description="the settings that `tune` varies")
+    searcher: Literal["random", "optuna", "annealing", "evolution"] = Field("random", description="picks from `space`")
+    samples: int | None = Field(None, ge=1, description="points drawn for each point of the grid; 10 by default")
+    scheduler: Literal["none", "asha", "pbt"] = Field("none", description="stops or replaces trials that lag")
+    repeats: int = Field(1, ge=1, description="a seed sweep: independent runs of each point")
+    chains: int = Field(1, ge=1, description="trials that make up one run; the best one counts")
+    finalists: int = Field(3, ge=1, description="the best points, which are compared again on fresh seeds")
+    confirmation_seeds: int = Field(4, ge=1, le=10_000, description="how many such seeds")
+
+
+class Settings(StudySettings):
+    scenario: Annotated[str, LOCATION] = Field(description="a built-in name or a path")
+    seed: int = Field(0, ge=0, le=10**9, description="of the learning or search")
+    runners: int = Field(0, ge=0, description="remote RLlib runners for each trial, with one core each")
+
+    def relocated(self, move: Callable[[str], str]) -> dict[str, Any]:
+        """These settings as plain data, with `move` applied to each one that may name a file."""
+        return relocate(type(self), self.model_dump(mode="json"), move)
+
+
+class TrainingSettings(Settings):
+    """The settings of a job that learns with RLlib."""
+
+    algorithm: str = Field(description="module:function that takes the job and returns an AlgorithmConfig")
+    steps: int | None = Field(None, ge=0, description="environment steps to learn from; the job may choose")
+    validations: int = Field(4, ge=1, description="policies, evenly spaced, of which the best is kept")
+    validation_seeds: int = Field(4, ge=1, le=10_000, description="on how many seeds they are compared")
+
+
+def relocate(model: type[Settings], values: dict[str, Any], move: Callable[[str], str]) -> dict[str, Any]:
+    """Apply `move` to the values that may name files, those in a search space included."""
+
+    def moved(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: moved(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [moved(item) for item in value]
+        return move(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
+
+    result = dict(values)
+    for name, field in model.model_fields.items():
+        if LOCATION in field.metadata and name in values:
+            result[name] = moved(_split_at_commas(values[name]) if COMMAS in field.metadata else values[name])
+    if isinstance(values.get("space"), dict):
+        result["space"] = relocate(model, values["space"], move)
+    return result
