@@ -1,0 +1,1 @@
+"""Signal control: every traffic light is an agent that asks for a stage."""

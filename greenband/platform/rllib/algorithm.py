@@ -1,0 +1,93 @@
+"""What our RLlib algorithms share: sample arrays, turn them into rows, hand those to the LearnerGroup."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import tree
+from ray.rllib.algorithms import Algorithm, AlgorithmConfig
+from ray.rllib.core import COMPONENT_LEARNER, COMPONENT_RL_MODULE, DEFAULT_MODULE_ID
+from ray.rllib.core.rl_module import RLModuleSpec
+from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
+from ray.rllib.utils.metrics import ENV_RUNNER_RESULTS, LEARNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME
+
+from greenband.envs.batch import BatchEnv
+from greenband.platform.rllib.module import CategoricalModule
+from greenband.platform.rllib.rollout import Rollout
+from greenband.platform.rllib.runner import ColumnarRunner
+from greenband.policies.file import PolicyFile
+
+
+class ColumnarConfig(AlgorithmConfig):
+    """Set these like any other key, with `update_from_dict`. A subclass names its Learner."""
+
+    def __init__(self, algo_class: type | None = None) -> None:
+        super().__init__(algo_class=algo_class)
+        self.make_env: Callable[[Sequence[int]], BatchEnv] | None = None  # from a seed for np.random.default_rng
+        self.rollout_steps: int | None = None  # None plays one whole episode in every world
+        self.updates_per_iteration = 1  # each on a fresh rollout from every runner
+        self.torch_threads = 1
+        self.policy_job = ""  # these two head the policy file
+        self.policy_description: dict[str, Any] = {}
+        self.env_runner_cls = ColumnarRunner
+        self.num_env_runners = 0
+        self.create_local_env_runner = False  # RLlib still makes one where there is no remote runner
+        self._dont_auto_sync_env_runner_states = True
+        self.add_default_connectors_to_learner_pipeline = False
+        self.log_gradients = False
+
+    def get_default_rl_module_spec(self) -> RLModuleSpec:
+        return RLModuleSpec(module_class=CategoricalModule)
+
+
+class ColumnarAlgorithm(Algorithm):
+    """A subclass gives `get_default_config` and `training_rows`."""
+
+    @staticmethod
+    def training_rows(runner: ColumnarRunner, rollout: Rollout) -> dict[str, Any]:
+        """The columns, each [row, ...], that the Learner's loss reads. This runs where the rollout was sampled."""
+        raise NotImplementedError
+
+    def training_step(self) -> None:
+        started_s, agent_steps = time.perf_counter(), 0
+        for update in range(self.config.updates_per_iteration):
+            samples = self._sample()
+            agent_steps += sum(steps for _, steps in samples)
+            if parts := [rows for rows, _ in samples if rows]:  # a runner that died returns nothing
+                self._learn(parts, self.iteration * self.config.updates_per_iteration + update + 1)
+        for figures in self.env_runner_group.foreach_env_runner(lambda runner: runner.get_metrics()):
+            self.metrics.log_dict(figures, key=ENV_RUNNER_RESULTS, reduce="mean")
+        self.metrics.log_value((ENV_RUNNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME), agent_steps, reduce="lifetime_sum")
+        self.metrics.log_value((ENV_RUNNER_RESULTS, "steps_per_s"), agent_steps / (time.perf_counter() - started_s))
+
+    def policy_file(self) -> PolicyFile:
+        """The current policy, in the form that runs without Ray."""
+        weights = self._module_state()[COMPONENT_RL_MODULE][DEFAULT_MODULE_ID]
+        named = {name.removeprefix("model."): np.array(array) for name, array in weights.items()}
+        return PolicyFile(self.config.policy_job, self.config.policy_description, named)
+
+    def _sample(self) -> list[tuple[dict[str, Any], int]]:
+        # The weights travel with the request, so a restored or restarted runner never samples with stale ones.
+        state, training_rows = self._module_state(), self.training_rows
+
+        def sample(runner: ColumnarRunner) -> tuple[dict[str, Any], int]:
+            runner.set_state(state)
+            rollout = runner.sample()
+            return training_rows(runner, rollout) if rollout.rows else {}, rollout.due.size
+
+        return self.env_runner_group.foreach_env_runner(sample)
+
+    def _learn(self, parts: list[dict[str, Any]], updates: int) -> None:
+        rows = tree.map_structure(lambda *columns: np.concatenate(columns), *parts) if parts[1:] else parts[0]
+        count = len(tree.flatten(rows)[0])
+        results = self.learner_group.update(
+            batch=MultiAgentBatch({DEFAULT_MODULE_ID: SampleBatch(rows)}, count),
+            timesteps={NUM_ENV_STEPS_SAMPLED_LIFETIME: updates},  # so schedules count updates
+            num_epochs=self.config.num_epochs,
+            minibatch_size=min(self.config.minibatch_size or count, count),
+        )
+        self.metrics.aggregate(results, key=LEARNER_RESULTS)
+
+    def _module_state(self) -> dict[str, Any]:
+        return self.learner_group.get_state(components=f"{COMPONENT_LEARNER}/{COMPONENT_RL_MODULE}")[COMPONENT_LEARNER]
