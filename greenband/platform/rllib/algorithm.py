@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,11 +62,11 @@ class ColumnarAlgorithm(Algorithm):
         self.metrics.log_value((ENV_RUNNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME), agent_steps, reduce="lifetime_sum")
         self.metrics.log_value((ENV_RUNNER_RESULTS, "steps_per_s"), agent_steps / (time.perf_counter() - started_s))
 
-    def policy_file(self) -> PolicyFile:
-        """The current policy, in the form that runs without Ray."""
+    def write_policy(self, path: Path) -> None:
+        """Save the current policy in the form that runs without Ray."""
         weights = self._module_state()[COMPONENT_RL_MODULE][DEFAULT_MODULE_ID]
         named = {name.removeprefix("model."): np.array(array) for name, array in weights.items()}
-        return PolicyFile(self.config.policy_job, self.config.policy_description, named)
+        PolicyFile(self.config.policy_job, self.config.policy_description, named).save(path)
 
     def _sample(self) -> list[tuple[dict[str, Any], int]]:
         # The weights travel with the request, so a restored or restarted runner never samples with stale ones.
