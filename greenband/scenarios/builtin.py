@@ -1,0 +1,54 @@
+"""The scenarios that ship with Greenband. Each function writes SUMO files into a folder and returns the .sumocfg."""
+
+from collections.abc import Callable
+from pathlib import Path
+from xml.etree import ElementTree
+
+from greenband.scenarios.street_grid import Street, write_street_grid
+
+_ALL_RED = ("--tls.allred.time", "1")
+
+
+def junction(folder: Path) -> Path:
+    """One junction with left-turn lanes, where a main road crosses a quieter one."""
+    side, main = Street(0, (300, 250), left_lane=True), Street(0, (600, 500), left_lane=True)
+    config = write_street_grid(folder, "junction", [side], [main], netconvert_options=_ALL_RED)
+    _retime(folder / "junction.net.xml", {"c1r1": (0, (14, 5, 28, 5))})
+    return config
+
+
+def corridor(folder: Path) -> Path:
+    """Five junctions on an arterial road, the middle one heavily loaded, under a coordinated plan."""
+    flows_vph = {0: (140, 120), 300: (100, 160), 550: (450, 400), 900: (150, 110), 1180: (120, 140)}
+    sides = [Street(position_m, flow_vph, left_lane=True) for position_m, flow_vph in flows_vph.items()]
+    arterial = Street(0, (900, 700), lanes=2, left_lane=True)
+    config = write_street_grid(folder, "corridor", sides, [arterial], netconvert_options=_ALL_RED)
+    light, heavy = (39, 5, 13, 5), (28, 5, 24, 5)
+    # A cycle of 76 s, in which the arterial's greens start as the eastbound platoon arrives.
+    plan = {"c1r1": (0, light), "c2r1": (24, light), "c3r1": (32, heavy), "c4r1": (72, light), "c5r1": (18, light)}
+    _retime(folder / "corridor.net.xml", plan)
+    return config
+
+
+def grid(folder: Path) -> Path:
+    """A 4x4 grid with uneven blocks and some heavy streets, under a plan of equal splits and no offsets."""
+    quiet, heavy = (130.0, 130.0), (520.0, 400.0)
+    north_south = [Street(0, quiet), Street(150, heavy), Street(450, quiet), Street(650, quiet)]
+    east_west = [Street(0, heavy), Street(250, quiet), Street(400, quiet), Street(720, heavy[::-1])]
+    options = (*_ALL_RED, "--tls.cycle.time", "60")
+    return write_street_grid(folder, "grid", north_south, east_west, duration_s=1800, netconvert_options=options)
+
+
+def _retime(network: Path, plan: dict[str, tuple[int, tuple[int, ...]]]) -> None:
+    """Give each light an offset and a duration for each of its greens."""
+    tree = ElementTree.parse(network)
+    for program in tree.iter("tlLogic"):
+        offset_s, greens_s = plan[program.attrib["id"]]
+        program.set("offset", str(offset_s))
+        greens = [phase for phase in program if "G" in phase.attrib["state"] and "y" not in phase.attrib["state"]]
+        for phase, green_s in zip(greens, greens_s, strict=True):
+            phase.set("duration", str(green_s))
+    tree.write(network, encoding="utf-8", xml_declaration=True)
+
+
+BUILTIN_SCENARIOS: dict[str, Callable[[Path], Path]] = {"junction": junction, "corridor": corridor, "grid": grid}
