@@ -1,0 +1,78 @@
+"""Cyclic programs that keep the timing rules, for SUMO or a street controller to run."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from greenband.scenarios.lights import Phase, Program
+from greenband.sim.signals.clearances import Handover
+from greenband.sim.signals.letters import RIGHT, STOP
+from greenband.sim.signals.timing import LightTiming
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A stage's place in a cycle."""
+
+    green: Phase  # with the least and the most that the rules allow
+    clearance: tuple[Phase, ...]  # on to the next turn
+
+    @property
+    def clearance_s(self) -> int:
+        return round(sum(phase.duration_s for phase in self.clearance))
+
+
+def plan_turns(timing: LightTiming, visits: Sequence[tuple[int, float]]) -> tuple[Turn, ...]:
+    """A cycle through `visits`, each a stage and its seconds, such as the program's own `timing.staging.visits`."""
+    stages = [stage for stage, _ in visits]
+    turns = []
+    for index, (stage, duration_s) in enumerate(visits):
+        arrival = timing.change(stages[index - 1], stage)
+        least_s = arrival.earliest_end_s - len(arrival.letters)
+        most_s = max(least_s, timing.max_green_s[stage])
+        green = Phase(timing.staging.stages[stage].state, min(max(round(duration_s), least_s), most_s), least_s, most_s)
+        turns.append(Turn(green, _clearance(timing, stage, stages[(index + 1) % len(stages)])))
+    return tuple(turns)
+
+
+def fixed_program(turns: Sequence[Turn], greens_s: Sequence[float], offset_s: float) -> Program:
+    greens = [Phase(turn.green.state, green_s) for turn, green_s in zip(turns, greens_s, strict=True)]
+    phases = [phase for turn, green in zip(turns, greens, strict=True) for phase in (green, *turn.clearance)]
+    return Program(tuple(phases), offset_s)
+
+
+def actuated_program(timing: LightTiming) -> Program:
+    """The light's own sequence for SUMO's actuated controller, which ends each green between its minimum and maximum."""
+    turns = plan_turns(timing, timing.staging.visits)
+    # Together, the longest greens must not keep anyone at red for too long either.
+    spare_s = timing.max_red_s - sum(turn.clearance_s + (turn.green.min_s or 0) for turn in turns)
+    stretch_s = [(turn.green.max_s or 0) - (turn.green.min_s or 0) for turn in turns]
+    shortest_s = min((turn.green.max_s or 0) for turn in turns)
+    share = min(max(spare_s + shortest_s / 2, 0) / max(sum(stretch_s), 1), 1)
+    phases: list[Phase] = []
+    for turn, extra_s in zip(turns, stretch_s, strict=True):
+        most_s = (turn.green.min_s or 0) + math.floor(extra_s * share)
+        phases += [replace(turn.green, duration_s=min(turn.green.duration_s, most_s), max_s=most_s), *turn.clearance]
+    return Program(tuple(phases), timing.light.program.offset_s, "actuated")
+
+
+def _clearance(timing: LightTiming, before: int, after: int) -> tuple[Phase, ...]:
+    """The program's own phases between two stages where they keep the rules, else the machine's."""
+    own = timing.staging.clearances.get((before, after), ())
+    own = tuple(Phase(phase.state, math.ceil(phase.duration_s)) for phase in own)
+    if own and _keeps_rules(timing, before, own, after):
+        return own
+    states = (row.tobytes().decode() for row in timing.change(before, after).letters)
+    return tuple(Phase(state, len(list(run))) for state, run in groupby(states))
+
+
+def _keeps_rules(timing: LightTiming, before: int, between: Sequence[Phase], after: int) -> bool:
+    rules, stages = timing.clearances, timing.staging.stages
+    handover = Handover.of(stages[before], between, stages[after])
+    stops = ~np.isnan(handover.ends_s) & (RIGHT[timing.letters[after]] == STOP)
+    binds = (rules.intergreen_s > 0) & (stops[:, None] | (handover.yellow_s > 0)[:, None] | timing.light.yields)
+    too_soon = handover.starts_s - handover.ends_s[:, None] < rules.intergreen_s
+    return not (too_soon & binds).any() and bool((handover.yellow_s >= rules.yellow_s)[stops].all())
