@@ -1,1 +1,31 @@
 """Greenband: train and tune multi-agent traffic controllers, and prove them in SUMO."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from greenband.errors import UserError
+
+if TYPE_CHECKING:
+    from greenband.api.evaluation import evaluate
+    from greenband.api.listing import catalog, describe
+    from greenband.api.result import Result
+    from greenband.api.running import resume, train, tune
+
+__all__ = ["Result", "UserError", "catalog", "describe", "evaluate", "resume", "train", "tune"]
+
+# Imported on first use, so that `import greenband` costs nothing.
+_HOMES = {
+    "Result": "result",
+    "catalog": "listing",
+    "describe": "listing",
+    "evaluate": "evaluation",
+    "resume": "running",
+    "train": "running",
+    "tune": "running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'greenband' has no attribute '{name}'")
+    return getattr(import_module(f"greenband.api.{_HOMES[name]}"), name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from greenband.runs.settings import Settings
 
@@ -64,6 +64,10 @@ class Job(ABC, Generic[S]):
         """Subclasses read the scenario here, and raise `UserError` for anything wrong with it."""
         self.settings = settings
 
+    def with_settings(self, settings: S) -> Self:
+        """The job of one trial. A job reaches workers pickled, so it can hand on a scenario that is slow to read."""
+        return type(self)(settings)
+
     @classmethod
     def recognises(cls, scenario: str) -> bool:
         """Whether `evaluate` should give this scenario to this job."""
@@ -86,10 +90,6 @@ class Job(ABC, Generic[S]):
 
     def baselines(self) -> Sequence[str]:
         """The controllers that a product is set beside. Differences are from the first."""
-        return ()
-
-    def files(self) -> Iterable[Path]:
-        """The files that the scenario reads, besides those that the settings name."""
         return ()
 
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:

@@ -34,11 +34,13 @@ class StudySettings(BaseModel):
     cpus: int = Field(default_factory=available_cpus, ge=1, description="cores for the whole command")
     gpus: int | None = Field(None, ge=0, description="GPUs for the whole command; by default a cluster's, to learn")
     max_concurrent: int | None = Field(None, ge=1, description="trials at a time; by default as many as fit")
+    wait_s: float | None = Field(None, gt=0, description="how long to wait for a cluster to grow or come free")
     storage: str | None = Field(None, description="a shared folder or cloud URI for checkpoints")
     checkpoint_s: float = Field(30, ge=0, description="the most work that an interruption may lose")
     space: dict[str, Dimension] = Field({}, description="the settings that `tune` varies")
     searcher: Literal["random", "optuna", "annealing", "evolution"] = Field("random", description="picks from `space`")
-    samples: int | None = Field(None, ge=1, description="points drawn for each point of the grid; 10 by default")
+    samples: int | None = Field(None, ge=1, description="points to draw from the ranges; 10 by default")
+    points_per_round: int = Field(4, ge=1, description="points that a searcher tries before it learns from them")
     scheduler: Literal["none", "asha", "pbt"] = Field("none", description="stops or replaces trials that lag")
     repeats: int = Field(1, ge=1, description="a seed sweep: independent runs of each point")
     chains: int = Field(1, ge=1, description="trials that make up one run; the best one counts")
@@ -51,9 +53,12 @@ class Settings(StudySettings):
     seed: int = Field(0, ge=0, le=10**9, description="of the learning or search")
     runners: int = Field(0, ge=0, description="remote RLlib runners for each trial, with one core each")
 
-    def relocated(self, move: Callable[[str], str]) -> dict[str, Any]:
-        """These settings as plain data, with `move` applied to each one that may name a file."""
-        return relocate(type(self), self.model_dump(mode="json"), move)
+    def plain(self) -> dict[str, Any]:
+        """These settings as plain data. A default number of cores is left for the next machine to decide."""
+        values = self.model_dump(mode="json", exclude={"cpus"} - self.model_fields_set)
+        return values | {
+            "space": {name: axis.model_dump(mode="json", exclude_none=True) for name, axis in self.space.items()}
+        }
 
 
 class TrainingSettings(Settings):
@@ -63,6 +68,10 @@ class TrainingSettings(Settings):
     steps: int | None = Field(None, ge=0, description="environment steps to learn from; the job may choose")
     validations: int = Field(4, ge=1, description="policies, evenly spaced, of which the best is kept")
     validation_seeds: int = Field(4, ge=1, le=10_000, description="on how many seeds they are compared")
+
+
+def location_names(model: type[Settings]) -> list[str]:
+    return [name for name, field in model.model_fields.items() if LOCATION in field.metadata]
 
 
 def relocate(model: type[Settings], values: dict[str, Any], move: Callable[[str], str]) -> dict[str, Any]:
@@ -76,9 +85,9 @@ def relocate(model: type[Settings], values: dict[str, Any], move: Callable[[str]
         return move(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
 
     result = dict(values)
-    for name, field in model.model_fields.items():
-        if LOCATION in field.metadata and name in values:
-            result[name] = moved(_split_at_commas(values[name]) if COMMAS in field.metadata else values[name])
+    for name in values.keys() & location_names(model):
+        is_list = COMMAS in model.model_fields[name].metadata and isinstance(values[name], str)
+        result[name] = moved(_split_at_commas(values[name]) if is_list else values[name])
     if isinstance(values.get("space"), dict):
         result["space"] = relocate(model, values["space"], move)
     return result

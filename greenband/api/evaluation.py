@@ -1,0 +1,81 @@
+"""The verb `evaluate`."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from greenband.api.resolving import merged_values
+from greenband.api.result import Result
+from greenband.errors import UserError
+from greenband.jobs.job import Row
+from greenband.jobs.table import JOBS, job_class
+from greenband.reports.progress import progress
+from greenband.runs.experiment import typed_layer
+from greenband.runs.folder import RunFolder, require_unused, write_whole
+from greenband.runs.validation import unknown, validate
+from greenband.seeds import EVALUATION_SEEDS
+
+Location = str | os.PathLike[str]
+Scorer = Callable[[Sequence[str], Sequence[int]], Iterator[Row]]
+
+
+def evaluate(scenario: Location, *controllers: Location, out: Location | None = None, **settings: Any) -> Result:
+    """Score controllers on seeds 0..seeds-1, in SUMO unless `engine` says otherwise.
+
+    A controller is a built-in name, a run folder, a file that a run made, or `module:Class`. Differences are from
+    the first. With `out`, the settings and results are also written to that folder.
+    """
+    if not controllers:
+        raise UserError("name at least one controller; `greenband list` shows the built-in ones")
+    name = str(settings.get("job") or _job_for(os.path.expanduser(scenario)))  # noqa: PTH111 (Path drops "./")
+    kind = job_class(name)
+    job = kind(validate(kind.settings_model, merged_values(name, [typed_layer({**settings, "scenario": scenario})])))
+    sources = {os.fspath(given): _source(os.fspath(given), kind.controllers) for given in controllers}
+    if out is not None:
+        require_unused(Path(out))
+    result = Result.of(job, score_all(job.evaluate, sources, job.settings.seeds))
+    if out is None:
+        return result
+    folder = RunFolder.create(Path(out), name, job.settings, verb="evaluate")
+    folder.write_rows(result.rows)
+    write_whole(folder.path / "summary.txt", f"{result}\n")
+    return dataclasses.replace(result, folder=folder.path)
+
+
+def score_all(score: Scorer, sources: Mapping[str, str], seeds: int, run: RunFolder | None = None) -> list[Row]:
+    """Rows for every label and seed, in order. A run folder keeps each row as it comes, so none is run twice."""
+    rows = {(row["controller"], row["seed"]): row for row in (run.rows() if run else [])}
+    if run:
+        run.write_rows(list(rows.values()))
+    wanted = [(label, seed) for label in sources for seed in EVALUATION_SEEDS[:seeds]]
+    batches: dict[tuple[int, ...], dict[str, list[str]]] = {}
+    for label, source in sources.items():
+        if missing := tuple(seed for seed in EVALUATION_SEEDS[:seeds] if (label, seed) not in rows):
+            batches.setdefault(missing, {}).setdefault(source, []).append(label)
+    with progress("Scoring") as show:
+        for missing, labels in batches.items():
+            for scored in score(list(labels), missing):
+                for label in labels[scored["controller"]]:
+                    row = rows[label, scored["seed"]] = scored | {"controller": label}
+                    if run:
+                        run.add_row(row)
+                show(len(rows) / len(wanted), f"{len(rows)}/{len(wanted)} runs")
+    return [rows[key] for key in wanted]
+
+
+def _job_for(scenario: str) -> str:
+    for name in JOBS:
+        if job_class(name).recognises(scenario):
+            return name
+    if Path(scenario).exists():
+        raise UserError(f"{scenario} is not a scenario that Greenband knows how to read")
+    if Path(scenario).suffix or len(Path(scenario).parts) > 1:
+        raise UserError(f"no such file or folder: {scenario}")
+    raise UserError(unknown("scenario", scenario, [known for name in JOBS for known in job_class(name).scenarios]))
+
+
+def _source(controller: str, built_in: Mapping[str, str]) -> str:
+    folder = Path(controller).expanduser()
+    return str(RunFolder(folder).product()) if controller not in built_in and folder.is_dir() else controller

@@ -1,0 +1,109 @@
+"""The verbs `train`, `tune` and `resume`."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from greenband.api.conclusion import conclude
+from greenband.api.evaluation import Location
+from greenband.api.resolving import job_name, merged_values
+from greenband.api.result import Result
+from greenband.errors import UserError
+from greenband.jobs.job import Job
+from greenband.jobs.table import job_class
+from greenband.runs.experiment import read_experiment, typed_layer
+from greenband.runs.folder import RunFolder, fresh_path, require_unused
+from greenband.runs.settings import Settings, available_cpus
+from greenband.runs.study import Study, trial_count
+from greenband.runs.validation import validate
+
+_PLACEMENT = ("cpus", "gpus", "max_concurrent", "wait_s", "storage")  # these may change when a run is resumed
+
+
+def train(
+    experiment: Location, /, *, out: Location | None = None, address: str | None = None, **settings: Any
+) -> Result:
+    """Learn a controller, keep the one that does best on validation seeds, and score it beside the baselines.
+
+    `experiment` is a built-in name or a YAML file, whose search space is ignored; keywords override its settings.
+    Everything goes to the folder `out`, by default a new one under `runs/`. Ray is started and stopped here, unless
+    `address` names a cluster or the caller has connected to one.
+    """
+    if any(key.partition(".")[0] == "space" for key in settings):
+        raise UserError("`train` runs one point; `tune` searches a space")
+    return _start("train", os.fspath(experiment), {**settings, "space": None}, out, address)
+
+
+def tune(
+    experiment: Location, /, *, out: Location | None = None, address: str | None = None, **settings: Any
+) -> Result:
+    """Run an experiment's search, its search space or its seed sweep, and confirm the winner on fresh seeds.
+
+    The arguments are those of `train`. The winner's files become the run's, and its settings `experiment.yaml`.
+    """
+    return _start("tune", os.fspath(experiment), settings, out, address)
+
+
+def resume(run: Location, /, *, address: str | None = None, **settings: Any) -> Result:
+    """Finish an interrupted run from its last checkpoints, and try its failed trials again.
+
+    Keywords may change where it runs: `cpus`, `gpus`, `max_concurrent`, `wait_s` and `storage`.
+    """
+    folder = RunFolder(Path(run).expanduser().resolve())
+    if "product" not in folder.facts:
+        raise UserError(f"{run} holds an evaluation, which has nothing to resume")
+    if fixed := [key for key in settings if key not in _PLACEMENT]:
+        raise UserError(f"{fixed[0]} cannot change within a run; `resume` takes {', '.join(_PLACEMENT)}")
+    with folder.locked():
+        layers = [typed_layer(folder.settings()), typed_layer(settings)]
+        name = job_name(layers)
+        checked = _checked(name, merged_values(name, layers), address)
+        if settings:
+            folder.change_settings(name, checked)
+        return _finish(folder, name, _local_job(name, checked), checked, address)
+
+
+def _start(verb: str, experiment: str, given: dict[str, Any], out: Location | None, address: str | None) -> Result:
+    layers = [*read_experiment(experiment, verb), typed_layer(given)]
+    name = job_name(layers)
+    values = merged_values(name, layers)
+    values["space"] = values.get("space") or {}
+    settings = _checked(name, values, address)
+    path = fresh_path(experiment, settings.scenario) if out is None else Path(out).expanduser()
+    require_unused(path)
+    job = _local_job(name, settings)
+    decided = job.prepare(partial(print, flush=True))
+    settings = _checked(name, values | decided, address)
+    folder = RunFolder.create(path, name, settings, verb=verb, experiment=experiment, product=job.product)
+    with folder.locked():
+        return _finish(folder, name, job.with_settings(_local_settings(settings)), settings, address)
+
+
+def _checked(name: str, values: dict[str, Any], address: str | None) -> Settings:
+    settings = validate(job_class(name).settings_model, values)
+    trial_count(settings)
+    if address is None and settings.cpus > available_cpus():
+        raise UserError(f"cpus={settings.cpus}, but this process may use only {available_cpus()}")
+    return settings
+
+
+def _local_settings(settings: Settings) -> Settings:
+    """A bound that is meant for a cluster must not oversubscribe the machine that scores the results."""
+    return settings.model_copy(update={"cpus": min(settings.cpus, available_cpus())})
+
+
+def _local_job(name: str, settings: Settings) -> Job[Any]:
+    return job_class(name)(_local_settings(settings))
+
+
+def _finish(folder: RunFolder, name: str, job: Job[Any], settings: Settings, address: str | None) -> Result:
+    try:
+        study = Study(settings, folder.path)
+        if study.remaining:
+            from greenband.platform.tuner import run_trials  # every check above comes before Ray's slow import
+
+            run_trials(job, name, study, folder, address)
+        return conclude(job, name, study, folder)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"to go on from the last checkpoint: greenband resume {folder.path}") from None

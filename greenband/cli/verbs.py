@@ -1,0 +1,93 @@
+"""Each verb is a thin call to the function of the same name."""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import greenband
+from greenband.errors import UserError
+from greenband.runs.yaml_text import parse_assignment
+
+app = typer.Typer(
+    help="Train and tune traffic controllers, and prove them in SUMO.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Experiment = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="A built-in name or a YAML file.")]
+Assignments = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="See `list EXPERIMENT`.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the run.")]
+Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="An existing Ray cluster, or 'auto'.")]
+
+
+@app.command("list")
+def list_(experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]")] = None) -> None:
+    """Show what is built in, or an experiment's settings."""
+    for title, entries in (greenband.describe(experiment) if experiment else greenband.catalog()).items():
+        width = min(max(map(len, entries), default=0), 28)
+        print(f"{title}:", *(f"  {name:<{width}}  {line}".rstrip() for name, line in entries.items()), sep="\n")
+
+
+@app.command()
+def train(experiment: Experiment, settings: Assignments = None, out: Out = None, address: Address = None) -> None:
+    """Learn a controller, and score it beside the baselines."""
+    _run(greenband.train, experiment, out=out, address=address, **_parsed(settings))
+
+
+@app.command()
+def tune(experiment: Experiment, settings: Assignments = None, out: Out = None, address: Address = None) -> None:
+    """Run a search or a seed sweep, and confirm the winner."""
+    _run(greenband.tune, experiment, out=out, address=address, **_parsed(settings))
+
+
+@app.command()
+def resume(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of an interrupted run.")],
+    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as cpus=4.")] = None,
+    address: Address = None,
+) -> None:
+    """Finish a run from its last checkpoint."""
+    _run(greenband.resume, run, address=address, **_parsed(settings))
+
+
+@app.command()
+def evaluate(
+    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A built-in name or a path.")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(metavar="CONTROLLER... [KEY=VALUE]...", help="Names, run folders, files or module:Class."),
+    ],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the results.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line per controller and seed.")] = False,
+) -> None:
+    """Compare controllers on the same seeds."""
+    settings = [text for text in arguments if re.match(r"[\w.-]+=", text) and not Path(text).exists()]
+    controllers = [text for text in arguments if text not in settings]
+    if "scenario" in _parsed(settings):
+        raise UserError("the scenario is the first argument of `evaluate`, not a setting")
+    result = greenband.evaluate(scenario, *controllers, out=out, **_parsed(settings))
+    print("\n".join(map(json.dumps, result.rows)) if as_json else result)
+
+
+def _parsed(assignments: list[str] | None) -> dict[str, Any]:
+    settings = dict(map(parse_assignment, assignments or []))
+    for option in {"out", "address"} & settings.keys():
+        raise UserError(f"{option} is an option: write --{option} {settings[option]}")
+    return settings
+
+
+def _run(verb: Callable[..., "greenband.Result"], target: str | Path, /, **arguments: Any) -> None:
+    try:
+        result = verb(target, **arguments)
+    except KeyboardInterrupt as interruption:
+        print("; ".join(["Interrupted", *interruption.args]), file=sys.stderr)
+        raise typer.Exit(130) from None
+    print(f"{result}\nRun folder: {result.folder}")

@@ -1,0 +1,92 @@
+"""What the jobs on a SUMO network's traffic lights have in common: the scenario, the engines and the scores."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import Field
+
+from greenband.envs.signals.settings import SignalSettings
+from greenband.errors import UserError
+from greenband.jobs.job import Job, Row
+from greenband.plugins import is_reference, load_reference
+from greenband.policies.signals.table import CONTROLLERS
+from greenband.runs.settings import COMMAS, LOCATION, Settings
+from greenband.runs.validation import unknown
+from greenband.scenarios.builtin import BUILTIN_SCENARIOS
+
+
+class LightsSettings(SignalSettings, Settings):
+    scenario: Annotated[str, LOCATION] = Field("corridor", description="a built-in name, a .sumocfg or a .net.xml")
+    routes: Annotated[tuple[str, ...], LOCATION, COMMAS] = Field((), description="route files, for a bare network")
+    signals: Annotated[tuple[str, ...] | None, COMMAS] = Field(None, description="ids of the lights; all by default")
+    engine: str | None = Field(None, description="fast, sumo or module:Class; by default fast if it agrees with SUMO")
+
+
+S = TypeVar("S", bound=LightsSettings)
+
+
+class LightsJob(Job[S]):
+    metric = "delay_s"
+    columns = ("travel_time_s", "pedestrian_wait_s", "gridlock")
+    scenarios = {name: (write.__doc__ or "").partition("\n")[0] for name, write in BUILTIN_SCENARIOS.items()}  # noqa: RUF012
+    controllers = {name: builtin.summary for name, builtin in CONTROLLERS.items()}  # noqa: RUF012
+
+    def __init__(self, settings: S) -> None:
+        from greenband.scenarios.load import load_scenario
+
+        self.scenario = load_scenario(settings.scenario, settings.routes)
+        self._adopt(settings)
+
+    def with_settings(self, settings: S) -> Self:
+        if (settings.scenario, settings.routes) != (self.settings.scenario, self.settings.routes):
+            return type(self)(settings)
+        job = copy.copy(self)
+        job._adopt(settings)
+        return job
+
+    def _adopt(self, settings: S) -> None:
+        from greenband.envs.signals.env import check_plugins
+        from greenband.sim.engines import ENGINES
+
+        if is_reference(settings.engine):
+            load_reference(str(settings.engine))
+        elif settings.engine not in (None, *ENGINES):
+            raise UserError(unknown("engine", str(settings.engine), ENGINES))
+        check_plugins(settings)
+        self.settings = settings
+        self.lights = self.scenario.select_lights(settings.signals)
+
+    @classmethod
+    def recognises(cls, scenario: str) -> bool:
+        return scenario in cls.scenarios or Path(scenario).is_file() or any(Path(scenario).glob("*.sumocfg"))
+
+    def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
+        from greenband.sim.agreement import check_agreement
+
+        settings = self.settings
+        agreement = check_agreement(self.scenario, self.lights, demand_scale=settings.demand_scale, cpus=settings.cpus)
+        say(agreement.summary)
+        if settings.engine not in (None, agreement.engine):
+            say(f"Using engine={settings.engine}, as asked.")
+        return {"engine": settings.engine or agreement.engine}
+
+    def score(self, controllers: Sequence[str], seeds: Sequence[int]) -> Iterator[Row]:
+        return self._rows(controllers, seeds, "sumo")
+
+    def evaluate(self, controllers: Sequence[str], seeds: Sequence[int]) -> Iterator[Row]:
+        return self._rows(controllers, seeds, self.settings.engine or "sumo")
+
+    def _rows(self, controllers: Sequence[str], seeds: Sequence[int], engine: str) -> Iterator[Row]:
+        from greenband.evaluation.signals import score
+
+        runs = score(self.scenario, controllers, seeds, self.settings, engine, self.settings.cpus)
+        for controller, seed, outcome in runs:
+            yield {"controller": controller, "engine": engine, "seed": seed, **outcome.figures()}
+
+    def caption(self) -> str:
+        settings = self.settings
+        conditions = f"timing={settings.timing}, decision_s={settings.decision_s}, detection_m={settings.detection_m:g}"
+        demand = "" if settings.demand_scale == 1 else f", demand_scale={settings.demand_scale:g}"
+        return f"{self.scenario.name}: {conditions}{demand}"

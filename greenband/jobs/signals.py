@@ -1,0 +1,34 @@
+"""Signal control: every junction is an agent that asks for its next stage."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from greenband.jobs.lights import LightsJob, LightsSettings
+from greenband.policies.settings import PPOSettings
+from greenband.runs.settings import TrainingSettings
+
+
+class SignalsSettings(LightsSettings, PPOSettings, TrainingSettings):
+    algorithm: str = Field(
+        "greenband.platform.rllib.signals:configure", description=TrainingSettings.model_fields["algorithm"].description
+    )
+
+
+class SignalsJob(LightsJob[SignalsSettings]):
+    settings_model = SignalsSettings
+    task = "greenband.platform.training:Training"
+    product = "policy.safetensors"
+    uses_gpu = True
+
+    def baselines(self) -> Sequence[str]:
+        return ("plan", "actuated", "greedy", "max-pressure")
+
+    def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
+        from greenband.envs.signals.training import default_steps
+
+        decided = super().prepare(say)
+        if self.settings.steps is None:
+            decided["steps"] = default_steps(self.scenario, self.settings, decided["engine"])
+        return decided

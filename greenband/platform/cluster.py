@@ -1,0 +1,69 @@
+"""Connecting to Ray: the caller's own, an existing cluster, or an embedded one."""
+
+import os
+import socket
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+import ray
+from ray.exceptions import AuthenticationError
+
+from greenband.errors import UserError
+from greenband.platform.embedded import QUIET, embedded_ray, terminating_as_interrupt
+from greenband.platform.shipping import pack
+from greenband.runs.settings import Settings
+
+Move = Callable[[str], str]  # from a path on this machine to the same file on a worker
+
+
+@contextmanager
+def connected(settings: Settings, job_name: str, address: str | None) -> Iterator[Move]:
+    if address is None and ray.is_initialized():
+        yield str
+    elif address is None:
+        with embedded_ray(settings.cpus):
+            yield str
+    else:
+        with tempfile.TemporaryDirectory() as parcel:
+            move = pack(settings, job_name, Path(parcel))
+            with _joined(address, parcel):
+                yield move
+
+
+@contextmanager
+def _joined(address: str, parcel: str) -> Iterator[None]:
+    if ray.is_initialized():
+        raise UserError("this process is connected to Ray already; leave out the address to use that connection")
+    _knock(address)
+    # Workers stay in the parcel, where the shipped paths start. Its ignore files are the user's data, not rules.
+    runtime = {"working_dir": parcel, "env_vars": {"RAY_CHDIR_TO_TRIAL_DIR": "0"}}
+    environment = {"RAY_OVERRIDE_JOB_RUNTIME_ENV": "1", "RAY_RUNTIME_ENV_IGNORE_GITIGNORE": "1"}
+    with patch.dict(os.environ, environment), terminating_as_interrupt():
+        try:
+            try:
+                ray.init(address, runtime_env=runtime, **QUIET)
+            except (ConnectionError, AuthenticationError, RuntimeError, ValueError) as error:
+                raise UserError(f"cannot join the cluster at {address}: {' '.join(str(error).split())}") from None
+            with terminating_as_interrupt():  # Ray has put its own handler there
+                yield
+        finally:
+            ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray would try a wrong address for minutes."""
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(f"//{address}")
+        if "/" in address or not parts.port:
+            raise ValueError
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+    except ValueError:
+        raise UserError(f"the address is 'auto' or the head node's HOST:PORT, not '{address}'") from None
+    except OSError as error:
+        raise UserError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None

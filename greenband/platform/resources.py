@@ -1,0 +1,48 @@
+"""Sharing a cluster's cores and GPUs among trials."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from greenband.errors import UserError
+from greenband.runs.settings import Settings
+
+
+@dataclass(frozen=True)
+class Share:
+    """What each trial gets."""
+
+    concurrent: int
+    cpus: int
+    gpus: int
+    runners: int
+
+    @property
+    def bundles(self) -> list[dict[str, float]]:
+        return [{"CPU": self.cpus, "GPU": self.gpus}, *[{"CPU": 1.0}] * self.runners]
+
+    def __str__(self) -> str:
+        return f"{self.cpus + self.runners} CPU" + (f" and {self.gpus} GPU" if self.gpus else "")
+
+
+def share_out(settings: Settings, trials: int, nodes: Sequence[Mapping[str, float]], offer_gpus: bool) -> Share:
+    """Run as many trials at a time as the bounds allow, and give each an equal part of the cores."""
+    cores = [int(node.get("CPU", 0)) for node in nodes]
+    present = {"cpus": sum(cores), "gpus": int(sum(node.get("GPU", 0) for node in nodes))}
+    cpus = settings.cpus if "cpus" in settings.model_fields_set else present["cpus"]
+    gpus = (present["gpus"] if offer_gpus else 0) if settings.gpus is None else settings.gpus
+    runners = max(settings.space["runners"].examples) if "runners" in settings.space else settings.runners
+    if settings.wait_s is None:
+        for name, wanted in {"cpus": max(cpus, 1 + runners), "gpus": gpus}.items():
+            if wanted > present[name]:
+                raise UserError(
+                    f"this run asks for {wanted} {name[:3].upper()} and Ray has {present[name]}; "
+                    "ask for less or, if the cluster can grow, give it time with wait_s="
+                )
+    if "cpus" in settings.model_fields_set and cpus <= runners:
+        raise UserError(f"runners={runners} needs cpus={runners + 1} or more: one for each, and one for the learner")
+    concurrent = max(1, min(trials, settings.max_concurrent or trials, cpus // (1 + runners), gpus or trials))
+    hosts = [count for count, node in zip(cores, nodes, strict=True) if not gpus or node.get("GPU")]
+    each = max(1, cpus // concurrent - runners)
+    while each > 1 and sum(count // each for count in hosts) < concurrent:  # a trial's own cores are on one node
+        each -= 1
+    return Share(concurrent, each, min(gpus, 1), runners)

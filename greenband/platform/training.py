@@ -1,0 +1,80 @@
+"""The task of a job that learns: run its RLlib algorithm, and keep the policy that does best on validation seeds."""
+
+import json
+import math
+import shutil
+import tempfile
+from numbers import Real
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from ray.rllib.utils.metrics import NUM_ENV_STEPS_SAMPLED_LIFETIME
+from ray.tune.result import AUTO_RESULT_KEYS
+from ray.tune.trainable import trainable
+from ray.tune.utils import flatten_dict
+
+from greenband.jobs.job import Job
+from greenband.plugins import load_reference
+from greenband.seeds import VALIDATION_SEEDS
+
+
+class Training:
+    def __init__(self, job: Job[Any]) -> None:
+        self._job = job
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._kept = Path(self._scratch.name, "kept")
+        self._kept.mkdir()
+        with patch.object(trainable, "DEFAULT_STORAGE_PATH", self._scratch.name):  # else it makes ~/ray_results
+            self._algorithm = load_reference(job.settings.algorithm)(job).build_algo()
+        self._state: dict[str, Any] = {"steps": 0, "validated": -1, "cost": math.inf}
+
+    def step(self) -> dict[str, float]:
+        """One iteration. The first step only scores the initial weights, which any later policy has to beat."""
+        settings, state = self._job.settings, self._state
+        figures = self._learn() if state["validated"] >= 0 else {}
+        progress = min(1.0, state["steps"] / settings.steps) if settings.steps else 1.0
+        stage = math.floor(progress * settings.validations)
+        if stage > state["validated"]:
+            figures |= {"validation_cost": self._validate(), "cost": state["cost"], "should_checkpoint": True}
+            state["validated"] = stage
+        elif progress == 1:
+            figures["cost"] = state["cost"]
+        return figures | {"steps": state["steps"], "progress": progress}
+
+    def _learn(self) -> dict[str, float]:
+        result = self._algorithm.train()
+        result.pop("config", None)
+        self._state["steps"] = int(result.get(NUM_ENV_STEPS_SAMPLED_LIFETIME, self._state["steps"]))
+        figures = flatten_dict(result).items()
+        return {
+            name: float(value) for name, value in figures if isinstance(value, Real) and name not in AUTO_RESULT_KEYS
+        }
+
+    def _validate(self) -> float:
+        candidate = Path(self._scratch.name, self._job.product)
+        self._algorithm.write_policy(candidate)
+        cost = self._job.cost(candidate, VALIDATION_SEEDS[: self._job.settings.validation_seeds])
+        if self._state["validated"] < 0:
+            shutil.copyfile(candidate, self._kept / f"initial{candidate.suffix}")
+        if self._state["validated"] < 0 or cost <= self._state["cost"]:
+            candidate.replace(self._kept / candidate.name)
+            self._state["cost"] = cost
+        return cost
+
+    def write(self, folder: Path) -> None:
+        shutil.copytree(self._kept, folder, dirs_exist_ok=True)
+
+    def save(self, folder: Path) -> None:
+        self._algorithm.save_to_path(folder / "algorithm")
+        self.write(folder / "kept")
+        (folder / "training.json").write_text(json.dumps(self._state))
+
+    def load(self, folder: Path) -> None:
+        self._algorithm.restore_from_path(str(folder / "algorithm"))
+        shutil.copytree(folder / "kept", self._kept, dirs_exist_ok=True)
+        self._state = json.loads((folder / "training.json").read_bytes())
+
+    def close(self) -> None:
+        self._algorithm.stop()
+        self._scratch.cleanup()

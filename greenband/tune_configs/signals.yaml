@@ -1,0 +1,2 @@
+# Learn a signal controller with PPO, one policy for every junction
+job: signals
