@@ -42,6 +42,7 @@ class Connection:
     yields_to: tuple[int, ...]  # the foes that go first
     keep_clear: bool
     visibility_m: float | None
+    second_signal: int = -1  # one more, inside the junction or for the way back over a crossing
 
 
 @dataclass(frozen=True)

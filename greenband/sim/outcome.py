@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from greenband.scenarios.scenario import Scenario
+
 GRIDLOCK_S = 600.0
 
 # One row for every vehicle that was due to depart, unfinished and never-inserted ones included.
@@ -24,7 +26,7 @@ TRIP = np.dtype(
 @dataclass(frozen=True, eq=False)
 class Outcome:
     trips: NDArray[np.void] = field(repr=False)  # [vehicle] TRIP
-    throughput: dict[str, int]  # by light id: vehicles that crossed its stop lines
+    throughput: dict[str, int]  # by light id: vehicles that left its approaches
     gridlock: bool
     pedestrian_wait_s: float | None = None  # mean per walk, where there are any
 
@@ -56,3 +58,12 @@ class Outcome:
 
     def _mean(self, column: str) -> float:
         return float(self.trips[column].sum()) / max(self.vehicles, 1)
+
+
+def approach_edges(scenario: Scenario) -> dict[str, list[int]]:
+    """By light id, the edges that end at its stop lines."""
+    lanes, connections = scenario.network.lanes, scenario.network.connections
+    return {
+        light.id: sorted({lanes[connections[index].from_lane].edge for group in light.connections for index in group})
+        for light in scenario.lights
+    }

@@ -1,0 +1,1 @@
+"""The `fast` engine: many worlds in Numba, with SUMO's driving rules."""

@@ -1,0 +1,1 @@
+"""The `sumo` engine: libsumo, one world per process."""
