@@ -30,6 +30,7 @@ class Clearances:
 class Handover:
     """What each signal does between two stages, in seconds from the end of the first. NaN where it does not."""
 
+    stops: NDArray[np.bool_]  # green in the first stage and not in the second
     ends_s: NDArray[np.float64]  # loses right of way
     starts_s: NDArray[np.float64]  # gains right of way
     yellow_s: NDArray[np.float64]
@@ -43,6 +44,7 @@ class Handover:
         times_s = np.concatenate([[0.0], durations_s.cumsum()])[:, None]
         old, new = RIGHT[letters[:-1]], RIGHT[letters[1:]]
         return cls(
+            stops=(old[0] > STOP) & (new[-1] == STOP),
             ends_s=np.fmax.reduce(np.where(new < old, times_s, np.nan)),
             starts_s=np.fmin.reduce(np.where(new > old, times_s, np.nan)),
             yellow_s=durations_s @ (letters[1:-1] == YELLOW),
@@ -68,8 +70,8 @@ def safe_clearances(network: Network, light: Light, staging: Staging) -> Clearan
         red_yellow_s = np.maximum(red_yellow_s, handover.red_yellow_s)
         own_red_s = np.fmax(own_red_s, handover.starts_s - (handover.ends_s + handover.yellow_s)[:, None])
         own_traps |= handover.traps
-        if before != after and (handover.ends_s > 0).any():
-            ends_s[before, after] = _whole(np.nan_to_num(handover.ends_s))
+        if before != after and (handover.ends_s[handover.stops] > 0).any():
+            ends_s[before, after] = _whole(np.where(handover.stops, handover.ends_s, 0))
     for phase in light.program.phases if light.program.kind == "NEMA" else ():
         green = RIGHT[encode([phase.state])[0]] > STOP
         own_yellow_s = np.maximum(own_yellow_s, green * float(phase.attributes.get("yellow", 0)))

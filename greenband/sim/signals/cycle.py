@@ -9,7 +9,6 @@ import numpy as np
 
 from greenband.scenarios.lights import Phase, Program
 from greenband.sim.signals.clearances import Handover
-from greenband.sim.signals.letters import RIGHT, STOP
 from greenband.sim.signals.timing import LightTiming
 
 
@@ -45,7 +44,7 @@ def fixed_program(turns: Sequence[Turn], greens_s: Sequence[float], offset_s: fl
 
 
 def actuated_program(timing: LightTiming) -> Program:
-    """The light's own sequence for SUMO's actuated controller, which ends each green between its minimum and maximum."""
+    """The light's own sequence for SUMO's actuated controller, which ends each green within its bounds."""
     turns = plan_turns(timing, timing.staging.visits)
     # Together, the longest greens must not keep anyone at red for too long either.
     spare_s = timing.max_red_s - sum(turn.clearance_s + (turn.green.min_s or 0) for turn in turns)
@@ -72,7 +71,7 @@ def _clearance(timing: LightTiming, before: int, after: int) -> tuple[Phase, ...
 def _keeps_rules(timing: LightTiming, before: int, between: Sequence[Phase], after: int) -> bool:
     rules, stages = timing.clearances, timing.staging.stages
     handover = Handover.of(stages[before], between, stages[after])
-    stops = ~np.isnan(handover.ends_s) & (RIGHT[timing.letters[after]] == STOP)
-    binds = (rules.intergreen_s > 0) & (stops[:, None] | (handover.yellow_s > 0)[:, None] | timing.light.yields)
+    stops = handover.stops | (handover.yellow_s > 0)
+    binds = (rules.intergreen_s > 0) & (stops[:, None] | timing.light.yields)
     too_soon = handover.starts_s - handover.ends_s[:, None] < rules.intergreen_s
     return not (too_soon & binds).any() and bool((handover.yellow_s >= rules.yellow_s)[stops].all())
