@@ -1,0 +1,1 @@
+"""Cities for bus network design: reading them, generating them, and the limits on their routes."""

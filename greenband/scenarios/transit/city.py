@@ -1,0 +1,64 @@
+"""A city: stops, the roads between them, and who wants to go where."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from greenband.errors import UserError
+
+MOST_STOPS = 3000  # every table is stops x stops
+
+StopId = int | str
+Routes = list[list[int]]  # each route's stops, as indices into `City.ids`
+
+
+@dataclass(frozen=True, eq=False)
+class City:
+    name: str
+    ids: tuple[StopId, ...]  # as the user's files give them
+    link_min: np.ndarray  # [from, to] driving time; inf without a road, which runs both ways or not at all
+    demand: np.ndarray  # [from, to] trips, none on the diagonal
+    terminal: np.ndarray  # [stop] whether a route may end here
+    position: np.ndarray | None = None  # [stop, 2] x and y, or longitude and latitude
+    geographic: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.demand.any():
+            raise UserError(f"{self.name} has no demand between two different stops")
+
+    @property
+    def stop_count(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def roads(self) -> csr_array:
+        """The links, each with the mean of its two directions' times."""
+        return csr_array(np.where(np.isfinite(self.link_min), (self.link_min + self.link_min.T) / 2, 0))
+
+    @cached_property
+    def district(self) -> np.ndarray:
+        """A label per stop, shared by the stops that roads join."""
+        return connected_components(self.roads)[1]
+
+    @cached_property
+    def shortest_drives(self) -> tuple[np.ndarray, np.ndarray]:
+        """[target, stop] minutes to the target, and the next stop on the way there (negative if there is none)."""
+        return dijkstra(self.roads, return_predecessors=True)
+
+    @cached_property
+    def longest_drive_min(self) -> float:
+        drive_min = self.shortest_drives[0]
+        return float(drive_min.max(where=np.isfinite(drive_min), initial=0))
+
+    def name_stops(self, stops: np.ndarray) -> str:
+        """The first few of these stops, for a message."""
+        names = ", ".join(str(self.ids[stop]) for stop in stops[:5])
+        return f"stop{'s' * (len(stops) > 1)} {names}" + (f" and {len(stops) - 5} more" if len(stops) > 5 else "")
+
+
+def check_stop_count(count: int, source: object) -> None:
+    if not 2 <= count <= MOST_STOPS:
+        raise UserError(f"{source} has {count:,} stops; a city needs from 2 to {MOST_STOPS:,}")

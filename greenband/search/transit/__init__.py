@@ -1,0 +1,1 @@
+"""Searches for bus networks: our annealer, and the methods of Holliday and Dudek."""

@@ -1,0 +1,1 @@
+"""What a bus network costs: an exact evaluator for results, and an incremental one for searches."""

@@ -1,0 +1,116 @@
+"""The exact evaluator, which gives every figure that we report."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from greenband.jit import inlined, kernel
+from greenband.scenarios.transit.city import City, Routes
+from greenband.scenarios.transit.task import TRANSFER_MIN
+
+# A trip is one whole number in a float: its time in millionths of a minute, and below that its boardings.
+# Decimal times then tie exactly, and the smaller number has the fewer transfers.
+_UNITS_PER_MIN = 1e6
+_BOARDINGS = 4096
+
+
+@dataclass(frozen=True)
+class Score:
+    mean_trip_min: float | None  # transfer penalties included; None when some trips are impossible
+    route_time_min: float  # one way
+    transfer_shares: tuple[float, ...]  # of all trips: with no transfer, one, two, and more
+    impossible_share: float
+    violations: tuple[str, ...]
+
+    @property
+    def feasible(self) -> bool:
+        return not self.violations
+
+
+def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN) -> Score:
+    """Send every passenger the quickest way, and check the routes against the city's own rules."""
+    stops, lengths = pack_routes(routes, len(routes), max(map(len, routes), default=0))
+    link_keys = np.round(city.link_min * _UNITS_PER_MIN) * _BOARDINGS
+    keys = np.empty_like(link_keys)
+    sweep_routes(link_keys, round(transfer_min * _UNITS_PER_MIN) * _BOARDINGS + 1.0, stops, lengths, keys, keys[0].copy())
+
+    possible = (city.demand > 0) & np.isfinite(keys)
+    impossible = (city.demand > 0) & ~possible
+    shares = city.demand[possible] / city.demand.sum()
+    units, boardings = np.divmod(keys[possible].astype(np.int64), _BOARDINGS)
+    link_times = [city.link_min[a, b] + city.link_min[b, a] for route in routes for a, b in pairwise(route)]
+
+    violations = [f"route {number} {fault}" for number, route in enumerate(routes, 1) for fault in faults(city, route)]
+    unserved = np.setdiff1d(np.arange(city.stop_count), [stop for route in routes for stop in route])
+    if len(unserved):
+        violations.append(f"no route serves {city.name_stops(unserved)}")
+    if impossible.any():
+        origin, destination = (city.ids[stop] for stop in np.argwhere(impossible)[0])
+        violations.append(f"{city.demand[impossible].sum():,g} trips are impossible, such as {origin} to {destination}")
+    return Score(
+        mean_trip_min=None if impossible.any() else float(shares @ units) / _UNITS_PER_MIN - transfer_min,
+        route_time_min=round(float(sum(filter(np.isfinite, link_times))) / 2, 6),
+        transfer_shares=tuple(np.bincount(np.minimum(boardings - 1, 3), shares, minlength=4).tolist()),
+        impossible_share=float(city.demand[impossible].sum() / city.demand.sum()),
+        violations=tuple(violations),
+    )
+
+
+def faults(city: City, route: list[int]) -> list[str]:
+    """Why a route is not a simple path along roads from one terminal to another."""
+    if len(route) < 2:
+        return ["has fewer than two stops"]
+    ids = city.ids
+    roadless = [(a, b) for a, b in pairwise(route) if np.isinf(city.link_min[a, b])]
+    return [
+        *(f"has no road from {ids[a]} to {ids[b]}" for a, b in roadless),
+        *(f"visits stop {ids[stop]} more than once" for stop in np.flatnonzero(np.bincount(route) > 1)),
+        *(f"ends at stop {ids[end]}, which is no terminal" for end in (route[0], route[-1]) if not city.terminal[end]),
+    ]
+
+
+def pack_routes(routes: Routes, count: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Routes as kernels take them: stops[route, place] and lengths[route]."""
+    stops, lengths = np.zeros((count, width), np.int32), np.zeros(count, np.int32)
+    for index, route in enumerate(routes):
+        stops[index, : len(route)], lengths[index] = route, len(route)
+    return stops, lengths
+
+
+def unpack_routes(stops: np.ndarray, lengths: np.ndarray) -> Routes:
+    return [row[:length].tolist() for row, length in zip(stops, lengths, strict=True)]
+
+
+@kernel
+def sweep_routes(
+    links: np.ndarray, boarding: float, stops: np.ndarray, lengths: np.ndarray, trips: np.ndarray, aboard: np.ndarray
+) -> None:
+    """Fill trips[from, to] with the least sum of link times and one `boarding` for each ride.
+
+    Every route is swept both ways, for all destinations at once, until nothing improves. `aboard` is one scratch row.
+    """
+    trips[:] = np.inf
+    for stop in range(len(trips)):
+        trips[stop, stop] = 0
+    improved = True
+    while improved:
+        improved = False
+        for route in range(len(lengths)):
+            path = stops[route, : lengths[route]]
+            improved |= _sweep(links, boarding, path, trips, aboard)
+            improved |= _sweep(links, boarding, path[::-1], trips, aboard)
+
+
+@inlined
+def _sweep(links: np.ndarray, boarding: float, path: np.ndarray, trips: np.ndarray, aboard: np.ndarray) -> bool:
+    improved = 0
+    aboard[:] = np.inf
+    for place in range(len(path)):
+        link, from_here = links[path[place], path[max(place - 1, 0)]], trips[path[place]]
+        for destination in range(len(aboard)):
+            staying, leaving = aboard[destination] + link, from_here[destination]
+            improved += staying + boarding < leaving
+            from_here[destination] = min(leaving, staying + boarding)
+            aboard[destination] = min(staying, leaving)
+    return improved > 0
