@@ -26,13 +26,13 @@ class ColumnarRunner(EnvRunner, Checkpointable):
 
     def sample(self, **kwargs: Any) -> Rollout:
         """Take `rollout_steps` steps, restarting worlds as they end; without it, play one episode in every world."""
-        steps = self.config.rollout_steps
+        steps, space = self.config.rollout_steps, self.env.action_space
         step = self._step if steps and self._step else self.env.reset()
         rows, columns = [], defaultdict(list)
         while len(columns["due"]) < steps if steps else not step.done.all():
             columns["due"].append(step.due.copy())
             columns["first"].append(step.first.copy())
-            actions = np.zeros((*step.due.shape, *self.env.action_space.shape or ()), self.env.action_space.dtype)
+            actions = np.zeros(step.due.shape + (space.shape or ()), space.dtype)
             if step.due.any():
                 rows.append(self._decide(step))
                 actions[step.due] = rows[-1][Columns.ACTIONS]

@@ -1,0 +1,111 @@
+"""Scoring controllers of traffic lights on given seeds. Only a trained policy brings in torch."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from greenband.envs.signals.env import SignalEnv
+from greenband.envs.signals.settings import SignalSettings
+from greenband.errors import UserError
+from greenband.plugins import is_reference, load_reference
+from greenband.policies.signals.rules import Controller
+from greenband.policies.signals.table import CONTROLLERS
+from greenband.runs.validation import unknown
+from greenband.scenarios.lights import Program
+from greenband.scenarios.scenario import Scenario
+from greenband.sim.engine import Episode
+from greenband.sim.engines import open_engine
+from greenband.sim.outcome import Outcome
+
+_FAST_WORLDS = 32
+
+Scorer = Callable[[Sequence[int], str, int], Iterator[Outcome]]  # from seeds, an engine and cpus
+
+
+def score(
+    scenario: Scenario,
+    controllers: Sequence[str],
+    seeds: Sequence[int],
+    settings: SignalSettings,
+    engine: str = "sumo",
+    cpus: int = 1,
+) -> Iterator[tuple[str, int, Outcome]]:
+    """Run built-in names, run folders, policy files or `module:Class` on each seed. All are checked first."""
+    scorers = [(name, _scorer(scenario, name, settings)) for name in controllers]
+    return (
+        (name, seed, outcome)
+        for name, scorer in scorers
+        for seed, outcome in zip(seeds, scorer(seeds, engine, cpus), strict=True)
+    )
+
+
+def play(env: SignalEnv, controller: Controller, worlds: int | None = None) -> list[Outcome]:
+    """Run the next episode in every world, or in the first few."""
+    count = env.worlds if worlds is None else worlds
+    step = env.reset(np.arange(env.worlds) < count)
+    while not step.done.all():
+        step = env.step(controller.act(step))
+    return [env.engine.outcome(world) for world in range(count)]
+
+
+def score_programs(
+    scenario: Scenario,
+    programs: Mapping[str, Program],
+    demand_scale: float,
+    seeds: Sequence[int],
+    engine: str,
+    cpus: int,
+) -> Iterator[Outcome]:
+    """Leave the lights to these programs, and the rest to the scenario's own."""
+    worlds = _worlds(seeds, engine, cpus)
+    with closing(open_engine(engine, scenario, worlds, (), cpus)) as simulator:
+        for start in range(0, len(seeds), worlds):
+            batch = seeds[start : start + worlds]
+            for world, seed in enumerate(batch):
+                simulator.reset(world, Episode(seed, demand_scale, programs=programs))
+            simulator.finish()
+            yield from map(simulator.outcome, range(len(batch)))
+
+
+def score_controller(
+    scenario: Scenario,
+    make: Callable[[SignalEnv], Controller],
+    settings: SignalSettings,
+    seeds: Sequence[int],
+    engine: str,
+    cpus: int,
+) -> Iterator[Outcome]:
+    """Let a controller ask for stages. Each batch of seeds gets a new one, so that it remembers nothing."""
+    worlds, episodes = _worlds(seeds, engine, cpus), (Episode(seed, settings.demand_scale) for seed in seeds)
+    with closing(SignalEnv(scenario, settings, episodes, engine, worlds, cpus, rewards=False)) as env:
+        for start in range(0, len(seeds), worlds):
+            yield from play(env, make(env), min(worlds, len(seeds) - start))
+
+
+def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
+    standard = settings.model_copy(update={"observation": None})
+    if builtin := CONTROLLERS.get(name):
+        if builtin.controller:
+            return partial(score_controller, scenario, load_reference(builtin.controller), standard)
+        programs = load_reference(builtin.programs)(scenario, settings) if builtin.programs else {}
+        return partial(score_programs, scenario, programs, settings.demand_scale)
+    if Path(name).exists():
+        from greenband.policies.signals.trained import TrainedPolicy, load_signal_policy
+
+        policy = load_signal_policy(Path(name), settings)
+        seen = settings if policy.description.get("observation") else standard
+        return partial(score_controller, scenario, partial(TrainedPolicy, policy), seen)
+    if is_reference(name):
+        if not hasattr(controller := load_reference(name), "act"):
+            raise UserError(f"{name} is not a controller: it has no method act(step)")
+        return partial(score_controller, scenario, controller, settings)
+    if Path(name).name != name or Path(name).suffix:
+        raise UserError(f"there is no run folder or policy file at {name}")
+    raise UserError(unknown("controller", name, CONTROLLERS))
+
+
+def _worlds(seeds: Sequence[int], engine: str, cpus: int) -> int:
+    return max(1, min(len(seeds), _FAST_WORLDS if engine == "fast" else cpus))

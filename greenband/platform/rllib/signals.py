@@ -1,0 +1,50 @@
+"""PPO set up for signal control."""
+
+import math
+from typing import Any
+
+from greenband.envs.signals.training import TrainingWorlds
+from greenband.platform.rllib.ppo import ColumnarPPOConfig
+from greenband.policies.signals.trained import JOB, describe, model_maker
+
+_ROLLOUT_S = 64  # a decision is judged by what follows it, so a rollout must last well beyond `trace_s`
+_LEAST_STEPS = 12
+_ITERATIONS = 40  # each is a point on TensorBoard's curves, and a chance to write a checkpoint
+_MOST_UPDATES_PER_ITERATION = 10
+_LEAST_UPDATES = 200
+
+
+def configure(job: Any) -> ColumnarPPOConfig:
+    """`job.settings` holds `SignalSettings`, `PPOSettings` and those of any training; `job.scenario` is loaded."""
+    settings, scenario = job.settings, job.scenario
+    agents, runners = len(scenario.select_lights(settings.signals)), max(settings.runners, 1)
+    cpus = 1 if settings.runners else settings.cpus
+    least_steps = max(_ROLLOUT_S // settings.decision_s, _LEAST_STEPS)
+    batch = min(settings.batch, settings.steps // _LEAST_UPDATES) / runners
+    worlds = settings.worlds or (math.ceil(batch / least_steps / agents) if settings.engine == "fast" else 0) or cpus
+    rollout_steps = max(least_steps, round(batch / worlds / agents))
+    updates = max(1, math.ceil(settings.steps / (rollout_steps * worlds * agents * runners)))
+    config = ColumnarPPOConfig().update_from_dict(
+        {
+            "make_env": TrainingWorlds(scenario, settings, settings.engine, worlds, cpus),
+            "rollout_steps": rollout_steps,
+            "total_updates": updates,
+            "updates_per_iteration": min(math.ceil(updates / _ITERATIONS), _MOST_UPDATES_PER_ITERATION),
+            "lr": settings.lr,
+            "num_epochs": settings.epochs,
+            "minibatch_size": settings.minibatch,
+            "gamma": math.exp(-settings.decision_s / settings.horizon_s),
+            "lambda_": math.exp(-settings.decision_s / settings.trace_s),
+            "clip_param": settings.clip,
+            "entropy_coeff": settings.entropy,
+            "reward_scale": 0.25 / settings.horizon_s,  # a standing queue of four is worth -1
+            "policy_job": JOB,
+            "policy_description": describe(settings, settings.hidden),
+        }
+    )
+    return (
+        config.rl_module(model_config={"make_model": model_maker(settings.model, settings.hidden)})
+        .env_runners(num_env_runners=settings.runners)
+        .learners(num_gpus_per_learner=settings.gpus or 0)
+        .debugging(seed=settings.seed)
+    )

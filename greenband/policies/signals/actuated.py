@@ -1,0 +1,12 @@
+"""The `actuated` baseline: SUMO's own gap-based control, held to the timing rules of every other controller."""
+
+from greenband.envs.signals.settings import SignalSettings
+from greenband.scenarios.lights import Program
+from greenband.scenarios.scenario import Scenario
+from greenband.sim.signals.cycle import actuated_program
+from greenband.sim.signals.timing import light_timing
+
+
+def actuated_programs(scenario: Scenario, settings: SignalSettings) -> dict[str, Program]:
+    lights = scenario.select_lights(settings.signals)
+    return {light.id: actuated_program(light_timing(scenario.network, light, settings.timing)) for light in lights}

@@ -1,0 +1,63 @@
+"""A trained policy as a controller, and what its file says about it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from greenband.envs.batch import Step
+from greenband.envs.signals.env import SignalEnv
+from greenband.envs.signals.settings import SignalSettings
+from greenband.errors import UserError
+from greenband.plugins import load_reference
+from greenband.policies.file import PolicyFile, load_policy
+from greenband.policies.signals.model import StageScorer
+
+JOB = "signals"
+
+
+def describe(settings: SignalSettings, hidden: int) -> dict[str, Any]:
+    """The description in the policy file. The conditions of training are there for the record."""
+    recorded = {"model", "observation", "timing", "decision_s", "detection_m"}
+    return settings.model_dump(include=recorded) | {"hidden": hidden}
+
+
+def model_maker(model: str | None, hidden: int) -> Callable[..., torch.nn.Module]:
+    """A function from the observation and action spaces to a new model."""
+    return load_reference(model) if model else partial(StageScorer, hidden=hidden)
+
+
+def load_signal_policy(path: Path, settings: SignalSettings) -> PolicyFile:
+    """A file never makes us import anything: the settings must name the same classes of the user's own."""
+    policy = load_policy(path, JOB)
+    for key in ("model", "observation"):
+        if (needed := policy.description.get(key)) and needed != getattr(settings, key):
+            raise UserError(f"{path} was trained with {key}={needed}; if you trust that code, give the same setting")
+    return policy
+
+
+class TrainedPolicy:
+    """It asks for the stage that its model scores highest."""
+
+    def __init__(self, policy: PolicyFile, env: SignalEnv) -> None:
+        model = env.settings.model if policy.description.get("model") else None
+        try:
+            self._model = model_maker(model, policy.description["hidden"])(env.observation_space, env.action_space)
+            self._model.load_state_dict({name: torch.tensor(array) for name, array in policy.weights.items()})
+        except (KeyError, RuntimeError, TypeError) as error:
+            raise UserError(f"the policy's weights do not fit its model on {env.scenario.name}") from error
+        self._model.eval()
+        torch.set_num_threads(1)  # the cores are SUMO's
+
+    @torch.inference_mode()
+    def act(self, step: Step) -> NDArray[np.intp]:
+        mask = step.observation["action_mask"]
+        scores = np.zeros(mask.shape, np.float32)
+        if step.due.any():
+            rows = {name: torch.from_numpy(array[step.due]) for name, array in step.observation.items()}
+            scores[step.due] = self._model(rows).numpy()
+        return np.where(mask, scores, -np.inf).argmax(axis=-1)

@@ -1,0 +1,1 @@
+"""What roadside sensors see around each light, for both engines."""
