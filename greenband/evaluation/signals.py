@@ -11,10 +11,13 @@ from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
 from greenband.plugins import is_reference, load_reference
+from greenband.policies.file import load_policy
 from greenband.policies.signals.rules import Controller
+from greenband.policies.signals.searched import SEARCHED
 from greenband.policies.signals.table import CONTROLLERS
 from greenband.runs.validation import unknown
 from greenband.scenarios.lights import Program
+from greenband.scenarios.plan_file import is_plan_file, read_plan
 from greenband.scenarios.scenario import Scenario
 from greenband.sim.engine import Episode
 from greenband.sim.engines import open_engine
@@ -92,7 +95,12 @@ def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
             return partial(score_controller, scenario, load_reference(builtin.controller), standard)
         programs = load_reference(builtin.programs)(scenario, settings) if builtin.programs else {}
         return partial(score_programs, scenario, programs, settings.demand_scale)
+    if is_plan_file(Path(name)):
+        return partial(score_programs, scenario, read_plan(Path(name), scenario), settings.demand_scale)
     if Path(name).exists():
+        policy = load_policy(Path(name), "signals")
+        if searched := SEARCHED.get(str(policy.description.get("kind"))):
+            return partial(score_controller, scenario, partial(searched, policy), standard)
         from greenband.policies.signals.trained import TrainedPolicy, load_signal_policy
 
         policy = load_signal_policy(Path(name), settings)

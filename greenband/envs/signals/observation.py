@@ -141,14 +141,15 @@ def _describe_lane(a: _Arrays, world: int, approach: int, shown: NDArray[np.uint
 
 @inlined
 def _add_lane(a: _Arrays, world: int, approach: int, stage: int, now: int, row: NDArray[np.float32]) -> None:
-    """A lane counts for a stage by the share of its traffic that the stage lets go."""
-    kept = gained = lost = giving_way = np.float32(0)
+    """A lane counts for a stage by the chance that three of its vehicles in a row may go: one that may not blocks it."""
+    kept = served = lost = giving_way = open_ = open_now = np.float32(0)
     for movement in range(a.first_movement[approach], a.first_movement[approach + 1]):
         share, service, before = a.memory[world, movement, _SHARE], a.service[movement, stage], a.service[movement, now]
+        open_now += share if before > 0 else np.float32(0)
         if service == 0:
             lost += share * before
             continue
-        kept, gained = kept + share * min(service, before), gained + share * max(service - before, np.float32(0))
+        open_, served, kept = open_ + share, served + share * service, kept + share * min(service, before)
         if service < 1:
             giving_way += share
         else:
@@ -158,7 +159,9 @@ def _add_lane(a: _Arrays, world: int, approach: int, stage: int, now: int, row: 
             row[_WAITING] = max(row[_WAITING], min(waited_s, _OVERDUE_S) / 30)
             row[_OVERDUE] = max(row[_OVERDUE], (waited_s - _OVERDUE_S) / 30)
     row[_LOST] += lost
-    if kept + gained > 0:
+    if open_ > 0:
+        kept *= min(open_, open_now) ** 2
+        gained = max(served * open_**2 - kept, np.float32(0))
         for feature in range(_WIDTH):
             row[feature] += kept * a.lane[feature]
             row[_WIDTH + feature] += gained * a.lane[feature]

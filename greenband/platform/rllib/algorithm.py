@@ -19,6 +19,8 @@ from greenband.platform.rllib.rollout import Rollout
 from greenband.platform.rllib.runner import ColumnarRunner
 from greenband.policies.file import PolicyFile
 
+_PATIENCE_S = 60
+
 
 class ColumnarConfig(AlgorithmConfig):
     """Set these like any other key, with `update_from_dict`. A subclass names its Learner."""
@@ -31,7 +33,7 @@ class ColumnarConfig(AlgorithmConfig):
         self.torch_threads = 1
         self.policy_job = ""  # these two head the policy file
         self.policy_description: dict[str, Any] = {}
-        self.env_runner_cls = ColumnarRunner
+        self.env_runner_cls: Any = ColumnarRunner
         self.num_env_runners = 0
         self.create_local_env_runner = False  # RLlib still makes one where there is no remote runner
         self._dont_auto_sync_env_runner_states = True
@@ -45,6 +47,12 @@ class ColumnarConfig(AlgorithmConfig):
 class ColumnarAlgorithm(Algorithm):
     """A subclass gives `get_default_config` and `training_rows`."""
 
+    # RLlib declares these as optional, for set-ups other than ours.
+    config: Any
+    env_runner_group: Any
+    learner_group: Any
+    metrics: Any
+
     @staticmethod
     def training_rows(runner: ColumnarRunner, rollout: Rollout) -> dict[str, Any]:
         """The columns, each [row, ...], that the Learner's loss reads. This runs where the rollout was sampled."""
@@ -55,7 +63,7 @@ class ColumnarAlgorithm(Algorithm):
         for update in range(self.config.updates_per_iteration):
             samples = self._sample()
             agent_steps += sum(steps for _, steps in samples)
-            if parts := [rows for rows, _ in samples if rows]:  # a runner that died returns nothing
+            if parts := [rows for rows, _ in samples if rows]:
                 self._learn(parts, self.iteration * self.config.updates_per_iteration + update + 1)
         for figures in self.env_runner_group.foreach_env_runner(lambda runner: runner.get_metrics()):
             self.metrics.log_dict(figures, key=ENV_RUNNER_RESULTS, reduce="mean")
@@ -77,7 +85,12 @@ class ColumnarAlgorithm(Algorithm):
             rollout = runner.sample()
             return training_rows(runner, rollout) if rollout.rows else {}, rollout.due.size
 
-        return self.env_runner_group.foreach_env_runner(sample)
+        for _ in range(_PATIENCE_S):
+            if samples := self.env_runner_group.foreach_env_runner(sample):
+                return samples
+            time.sleep(1)  # every runner has died, and Ray is starting them again
+            self.restore_env_runners(self.env_runner_group)
+        raise RuntimeError("no runner returns samples; their errors are in the log above")
 
     def _learn(self, parts: list[dict[str, Any]], updates: int) -> None:
         rows = tree.map_structure(lambda *columns: np.concatenate(columns), *parts) if parts[1:] else parts[0]

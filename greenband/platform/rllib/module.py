@@ -15,6 +15,8 @@ class CategoricalModule(TorchRLModule, ValueFunctionAPI):
     An `action_mask` in the observation is applied here.
     """
 
+    model_config: dict[str, Any]
+
     def setup(self) -> None:
         self.model = self.model_config["make_model"](self.observation_space, self.action_space)
 

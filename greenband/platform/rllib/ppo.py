@@ -26,7 +26,7 @@ class ColumnarPPOConfig(ColumnarConfig):
         self.total_updates = 100  # over these, the learning rate and the entropy bonus fall to nearly nothing
         self.vf_loss_coeff = 1.0
         self.reward_scale = 1.0
-        self.grad_clip = 1.0
+        self.grad_clip: Any = 1.0
 
     def get_default_learner_class(self) -> type[TorchLearner]:
         return PPOLearner
@@ -54,6 +54,8 @@ class ColumnarPPO(ColumnarAlgorithm):
 
 
 class PPOLearner(TorchLearner):
+    config: Any
+
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         self._remaining = max(1 - (timesteps[NUM_ENV_STEPS_SAMPLED_LIFETIME] - 1) / self.config.total_updates, 0.02)
         self._set_optimizer_lr(self.get_optimizer(), self.config.lr * self._remaining)
@@ -66,7 +68,8 @@ class PPOLearner(TorchLearner):
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         entropy = -(log_odds.exp() * log_odds).sum(-1).mean()
 
-        errors = self.module[module_id].unwrapped().compute_values(batch) - batch[Columns.VALUE_TARGETS]
+        module: Any = self.module[module_id].unwrapped()
+        errors = module.compute_values(batch) - batch[Columns.VALUE_TARGETS]
         vf_loss = torch.nn.functional.huber_loss(errors * batch[_WEIGHTS], torch.zeros_like(errors))
 
         self._figures = module_id, {"policy_loss": policy_loss, "vf_loss": vf_loss, "entropy": entropy}

@@ -29,8 +29,9 @@ class Rollout:
         advantages = np.zeros(len(values), np.float32)
         known = np.zeros(len(values), np.bool_)
         row = np.cumsum(self.due) - 1
-        by_slot = (a.reshape(len(self.due), -1) for a in (row, self.due, self.first, self.reward, self.terminated))
-        _estimate(*by_slot, values, gamma, lambda_, advantages, known)
+        columns: list[Any] = [row, self.due, self.first, self.reward, self.terminated]
+        row, due, first, reward, terminated = (column.reshape(len(self.due), -1) for column in columns)
+        _estimate(row, due, first, reward, terminated, values, gamma, lambda_, advantages, known)
         return advantages, known
 
 

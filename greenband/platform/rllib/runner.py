@@ -12,15 +12,18 @@ from ray.rllib.env import INPUT_ENV_SPACES
 from ray.rllib.env.env_runner import EnvRunner
 from ray.rllib.utils.checkpoints import Checkpointable
 
-from greenband.envs.batch import BatchEnv, Step
+from greenband.envs.batch import Step
 from greenband.platform.rllib.rollout import Rollout
 
 
 class ColumnarRunner(EnvRunner, Checkpointable):
+    config: Any
+    env: Any  # a BatchEnv
+
     def __init__(self, *, config: Any, **kwargs: Any) -> None:
         super().__init__(config=config, **kwargs)
         torch.set_num_threads(config.torch_threads)
-        self.env: BatchEnv = config.make_env([config.seed or 0, self.worker_index or 0])
+        self.env = config.make_env([config.seed or 0, self.worker_index or 0])
         self.module = config.get_multi_rl_module_spec(spaces=self.get_spaces()).build()[DEFAULT_MODULE_ID]
         self._step: Step | None = None
 
@@ -28,7 +31,8 @@ class ColumnarRunner(EnvRunner, Checkpointable):
         """Take `rollout_steps` steps, restarting worlds as they end; without it, play one episode in every world."""
         steps, space = self.config.rollout_steps, self.env.action_space
         step = self._step if steps and self._step else self.env.reset()
-        rows, columns = [], defaultdict(list)
+        rows = []
+        columns: dict[str, list[Any]] = defaultdict(list)
         while len(columns["due"]) < steps if steps else not step.done.all():
             columns["due"].append(step.due.copy())
             columns["first"].append(step.first.copy())

@@ -17,11 +17,11 @@ class SignalMultiAgentEnv(MultiAgentEnv):
         super().__init__()
         self._view = parallel_env(**config)
         self._space = self._view.env.observation_space
-        self.agents, self.possible_agents = list(self._view.possible_agents), self._view.possible_agents
+        self.agents, self.possible_agents = list(self._view.possible_agents), list(self._view.possible_agents)
         self.observation_spaces = dict.fromkeys(
             self.agents, spaces.Box(-np.inf, np.inf, (spaces.flatdim(self._space),))
         )
-        self.action_spaces = self._view.action_spaces
+        self.action_spaces = {name: self._view.action_space(name) for name in self._view.possible_agents}
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[dict[Any, Any], dict[Any, Any]]:
         observations, infos = self._view.reset(seed)

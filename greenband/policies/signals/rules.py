@@ -26,8 +26,9 @@ def stage_weights(served: Mapping[str, float], **others: float) -> NDArray[np.fl
 
 
 _VEHICLES = {"queued": 1.0} | {f"arriving_in_{s}s": w for s, w in {0: 1, 2: 1, 4: 1, 7: 1, 11: 0.5, 16: 0.2}.items()}
-GREEDY = stage_weights(_VEHICLES, current=0.5, overdue=5)
-MAX_PRESSURE = stage_weights(_VEHICLES | {"exit_queued": -1}, current=0.5, overdue=5)
+_HOLDING = {"current": 0.5, "kept_slowed": 2.0, "kept_stalled": -0.5, "overdue": 5.0}
+GREEDY = stage_weights(_VEHICLES, **_HOLDING)
+MAX_PRESSURE = stage_weights(_VEHICLES | {"exit_queued": -1}, **_HOLDING)
 
 
 class StageRule:

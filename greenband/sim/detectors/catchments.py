@@ -16,7 +16,7 @@ def nearest_lights(network: Network, lights: Sequence[Light], ahead: bool = True
     """[lane] the position in `lights` of the nearest one ahead (or behind) by road, or -1. Junctions keep their own."""
     agent_of = {light.id: agent for agent, light in enumerate(lights)}
     owners = np.full(len(network.lanes), -1, np.int32)
-    links = {}
+    links: dict[tuple[int, int], float] = {}
     for connection in network.connections:
         chain = (connection.from_lane, *connection.via, connection.to_lane)[:: -1 if ahead else 1]
         if connection.light in agent_of:
