@@ -27,6 +27,14 @@ class Program:
     def cycle_s(self) -> float:
         return sum(phase.duration_s for phase in self.phases)
 
+    def cycle(self) -> list[Phase]:
+        """The phases that a static program repeats, following `next` where a phase has one."""
+        order, index = [], 0
+        while index not in order:
+            order.append(index)
+            index = next(iter(self.phases[index].next), (index + 1) % len(self.phases))
+        return [self.phases[each] for each in order[order.index(index) :]]
+
 
 @dataclass(frozen=True, eq=False)
 class Light:

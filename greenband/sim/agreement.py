@@ -1,15 +1,22 @@
 """Running a scenario in both engines before training, to learn whether the fast one can be trusted with it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median
 
-from greenband.scenarios.lights import Light
+from greenband.scenarios.lights import Light, Program
 from greenband.scenarios.scenario import Scenario
 from greenband.seeds import VALIDATION_SEEDS
 from greenband.sim.engine import Episode
 from greenband.sim.engines import open_engine
+from greenband.sim.signals.cycle import actuated_program
+from greenband.sim.signals.timing import light_timing
+
+_FAST_SEEDS, _SUMO_SEEDS = 8, 5  # SUMO runs only one unless that one disagrees
+_TOLERANCE_S = 3.0
+_TOLERANCE, _TOLERANCE_IF_LACKING = 0.25, 0.1  # shares of SUMO's delay
 
 
 @dataclass(frozen=True)
@@ -22,10 +29,53 @@ class Agreement:
 def check_agreement(
     scenario: Scenario, controlled: Sequence[Light], demand_scale: float = 1.0, cpus: int = 1
 ) -> Agreement:
-    """Compare the engines' delay under the scenario's own plan."""
+    """Compare the engines' delay under the scenario's own plan, held at fixed times where it reacts to traffic."""
+    programs = {light.id: _fixed(scenario, light) for light in scenario.lights if light.program.kind != "static"}
+
+    def delays_s(engine: str, seeds: range) -> list[float]:
+        return _delays_s(engine, scenario, [Episode(seed, demand_scale, programs=programs) for seed in seeds], cpus)
+
     start_s = time.perf_counter()
-    with closing(open_engine("sumo", scenario, cpus=cpus)) as engine:
-        engine.reset(0, Episode(VALIDATION_SEEDS[0], demand_scale))
+    sumo_s = delays_s("sumo", VALIDATION_SEEDS[:1])
+    sumo_run_s = time.perf_counter() - start_s
+    fast_s = delays_s("fast", VALIDATION_SEEDS[:_FAST_SEEDS])
+    reason = _what_needs_sumo(scenario, controlled, programs)
+    tolerance = _TOLERANCE_IF_LACKING if scenario.sumo_only else _TOLERANCE
+    if not reason and not _agree(fast_s, sumo_s, tolerance):
+        sumo_s += delays_s("sumo", VALIDATION_SEEDS[1:_SUMO_SEEDS])
+        if not _agree(fast_s, sumo_s, tolerance):
+            lacking = f"the fast engine lacks {' and '.join(scenario.sumo_only)}"
+            reason = lacking if scenario.sumo_only else "the gap is too large"
+
+    gap = median(fast_s) / max(median(sumo_s), 1e-9) - 1
+    summary = f"Delay under the scenario's plan{' at fixed times' if programs else ''}: "
+    summary += f"{median(sumo_s):.1f} s in SUMO, {median(fast_s):.1f} s in the fast engine ({gap:+.0%})."
+    if reason:
+        return Agreement("sumo", f"{summary}\nThis scenario needs SUMO, which is slower: {reason}.", sumo_run_s)
+    return Agreement("fast", summary, sumo_run_s)
+
+
+def _fixed(scenario: Scenario, light: Light) -> Program:
+    return replace(actuated_program(light_timing(scenario.network, light, "safe")), kind="static")
+
+
+def _what_needs_sumo(scenario: Scenario, controlled: Sequence[Light], reacting: Mapping[str, Program]) -> str:
+    """What matters however well the delays agree."""
+    if scenario.demand.people:
+        return "the fast engine has no pedestrians"
+    if left_alone := sorted(set(reacting).difference(light.id for light in controlled)):
+        return f"light {left_alone[0]} keeps a program that reacts to traffic"
+    return ""
+
+
+def _agree(fast_s: Sequence[float], sumo_s: Sequence[float], tolerance: float) -> bool:
+    close = abs(median(fast_s) - median(sumo_s)) <= max(tolerance * median(sumo_s), _TOLERANCE_S)
+    return close or min(sumo_s) <= median(fast_s) <= max(sumo_s)
+
+
+def _delays_s(name: str, scenario: Scenario, episodes: Sequence[Episode], cpus: int) -> list[float]:
+    with closing(open_engine(name, scenario, len(episodes), cpus=cpus)) as engine:
+        for world, episode in enumerate(episodes):
+            engine.reset(world, episode)
         engine.finish()
-        delay_s = engine.outcome(0).delay_s
-    return Agreement("sumo", f"Own plan: {delay_s:.1f} s of delay in SUMO.", time.perf_counter() - start_s)
+        return [engine.outcome(world).delay_s for world in range(len(episodes))]

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from greenband.scenarios.scenario import Scenario
 
-GRIDLOCK_S = 600.0
-
 # One row for every vehicle that was due to depart, unfinished and never-inserted ones included.
 TRIP = np.dtype(
     [

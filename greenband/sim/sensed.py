@@ -3,6 +3,7 @@
 import numpy as np
 
 STOPPED_MPS = 0.1  # below this speed SUMO counts a vehicle as waiting
+GRIDLOCK_S = 600.0  # a vehicle that stands for this long is in a gridlock
 
 SENSED = [
     ("lane", np.int32),  # index in the network's lanes, internal ones included; -1 marks a free slot

@@ -15,8 +15,8 @@ from greenband.scenarios.lights import Light
 from greenband.scenarios.programs import write_programs
 from greenband.scenarios.scenario import Scenario
 from greenband.sim.engine import Episode
-from greenband.sim.outcome import GRIDLOCK_S, Outcome
-from greenband.sim.sensed import SENSED
+from greenband.sim.outcome import Outcome
+from greenband.sim.sensed import GRIDLOCK_S, SENSED
 from greenband.sim.sumo.outputs import output_options, read_outcome
 from greenband.sim.sumo.process import WorldProcess
 

@@ -4,8 +4,8 @@ from array import array
 from collections import Counter
 from typing import Any
 
-from libsumo import simulation, trafficlight
 from libsumo import _libsumo as native  # the same calls without a layer of Python, for the ones made per vehicle
+from libsumo import simulation, trafficlight
 
 Readings = tuple[float, list["array[Any]"], dict[int, int]]
 

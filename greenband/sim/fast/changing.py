@@ -1,0 +1,136 @@
+"""Why drivers change lane: to follow their route, to help another, to gain speed, or to keep to the outer lane."""
+
+from greenband.jit import inlined
+from greenband.sim.fast.krauss import braking_m, following_mps, horizon_m, secure_gap_m
+from greenband.sim.fast.lanes import leader_along
+from greenband.sim.fast.merging import leader_beside, move_over
+from greenband.sim.fast.moving import separate
+from greenband.sim.fast.types import Data, Model, Record
+
+_NOTICE_S = 10.0  # how early a driver needs to be in the next lane outwards; twice that inwards
+_SPEED_MEMORY_S = 10.0
+_EDGES_LOOKED_AT = 8
+_INWARD_URGE, _OUTWARD_URGE = 0.2, -2.0  # the gains, summed over time, that are worth a change
+_WORTHWHILE_S = 20.0  # a lane that must be left sooner is not worth changing to
+_KEEP_OUT_AFTER_S = 5.0  # of a free outer lane
+_FREE_FOR_S_PER_MPS = 7.0  # how long the outer lane must stay free to count as free
+
+
+@inlined
+def change_lanes(model: Model, data: Data, world: Record) -> None:
+    for slot in range(1, world.slots_used):
+        vehicle = data.vehicles[slot]
+        if vehicle.lane < 0:
+            continue
+        separate(data, vehicle)
+        faded_mps = vehicle.recent_mps + (vehicle.speed_mps - vehicle.recent_mps) * (model.step_s / _SPEED_MEMORY_S)
+        vehicle.recent_mps = max(vehicle.speed_mps, faded_mps)
+        node = model.nodes[vehicle.node]
+        if (node.outer or node.inner) and vehicle.dwell_s <= 0:
+            side, left_m, urgent = _wish(model, data, vehicle, node)
+            vehicle.asked = 0
+            if side:
+                move_over(model, data, slot, side, left_m, urgent)
+
+
+@inlined
+def _wish(model: Model, data: Data, vehicle: Record, node: Record) -> tuple[int, float, bool]:
+    """The side that a driver wants to move to (0 for none), the distance left to do so, and whether it must."""
+    kind = model.types[vehicle.type]
+    span_m, left_m = vehicle.length_m + kind.min_gap_m, float(node.reach_m - vehicle.position_m)
+    leader = data.vehicles[vehicle.ahead]
+    for side in (-1, 1):
+        target = node.outer if side < 0 else node.inner
+        if not target:
+            continue
+        beside = model.nodes[target]
+        notice_m = vehicle.recent_mps * _NOTICE_S * (1 if side < 0 else 2) + 2 * span_m
+        needed = node.offset * side > 0
+        room_m = float(beside.reach_m - vehicle.position_m)
+        if leader.dwell_s > 0 and not node.stop and node.offset * side >= 0:
+            to_leader_m = leader.position_m - leader.length_m - vehicle.position_m
+            if to_leader_m < notice_m and room_m > to_leader_m + leader.length_m + 2 * span_m:
+                return side, float(to_leader_m), True
+        if needed:
+            if left_m - _jam_m(model, data, vehicle, node, beside) < abs(node.offset) * notice_m:
+                return side, left_m, True
+        elif node.offset or beside.offset:  # it would have to come back
+            return_m = (abs(node.offset) + 2) * notice_m
+            if room_m < return_m or room_m - _jam_m(model, data, vehicle, node, beside) < return_m:
+                continue
+        if vehicle.asked == side:
+            return side, left_m, False
+        if _is_tempted(model, data, vehicle, node, target, side, needed):
+            return side, left_m, False
+    return 0, left_m, False
+
+
+@inlined
+def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, beside: Record) -> float:
+    """The length of the vehicles ahead on the lanes that lead along the route. A driver looks once per edge."""
+    if vehicle.jam_m < 0:
+        best = node
+        while best.offset:
+            best = model.nodes[best.outer if best.offset < 0 else best.inner]
+        vehicle.jam_m, edges = 0.0, 0
+        while best.next and edges < _EDGES_LOOKED_AT:
+            best = model.nodes[best.next]
+            if not best.inside:
+                vehicle.jam_m += data.lanes[best.lane].occupied_m
+                edges += 1
+    return vehicle.jam_m + min(data.lanes[beside.lane].occupied_m, node.length_m - vehicle.position_m)
+
+
+@inlined
+def _prospect_mps(model: Model, data: Data, vehicle: Record, node: Record, leader: int, gap_m: float) -> float:
+    """The speed that a lane would allow, behind its leader or before its end."""
+    kind, other = model.types[vehicle.type], data.vehicles[leader]
+    desired_mps = min(node.limit_mps * vehicle.speed_factor, kind.max_speed_mps)
+    if not leader:
+        gap_m = node.reach_m - vehicle.position_m
+    if gap_m > horizon_m(desired_mps, kind, model.step_s):
+        return desired_mps
+    return min(desired_mps, following_mps(gap_m, other.speed_mps, kind, model.step_s))
+
+
+@inlined
+def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target: int, side: int, needed: bool) -> bool:
+    """Add up what the neighbouring lane would have gained, and say whether that is enough by now."""
+    kind, beside, step_s = model.types[vehicle.type], model.nodes[target], model.step_s
+    range_m = horizon_m(vehicle.speed_mps, kind, step_s) + kind.min_gap_m
+    leader, distance_m = leader_along(model, data, vehicle.node, vehicle.ahead, vehicle.position_m, range_m)
+    here_mps = _prospect_mps(model, data, vehicle, node, leader, distance_m - kind.min_gap_m)
+    if side > 0 and vehicle.urge <= 0 and here_mps >= vehicle.desired_mps and beside.limit_mps <= node.limit_mps:
+        return False
+    _, leader, gap_m = leader_beside(model, data, vehicle, target)
+    there_mps = _prospect_mps(model, data, vehicle, beside, leader, gap_m)
+    gain = (there_mps - here_mps) / max(there_mps, 10.0)
+    worthwhile = beside.reach_m > _WORTHWHILE_S * vehicle.speed_mps
+    if side > 0:
+        if gain > 0:
+            vehicle.urge += step_s * gain
+        elif vehicle.urge > 0:
+            vehicle.urge *= 1 - step_s * (0.5 if gain < 0 else 0.2)
+        tempted = vehicle.urge > _INWARD_URGE and gain > 1e-3 and worthwhile
+    elif here_mps - there_mps > 5 / 3.6:
+        if vehicle.urge < 0:
+            vehicle.urge *= 1 - step_s * 0.5
+        tempted = False
+    else:
+        vehicle.urge -= step_s * gain
+        vehicle.keep_out += step_s * _free_share(model, vehicle, beside, data.vehicles[leader], gap_m)
+        tempted = vehicle.keep_out > _KEEP_OUT_AFTER_S or (vehicle.urge < _OUTWARD_URGE and worthwhile)
+    return tempted or (needed and gain >= 0 and vehicle.urge * side > 0)
+
+
+@inlined
+def _free_share(model: Model, vehicle: Record, beside: Record, leader: Record, gap_m: float) -> float:
+    """For how much of the time that would satisfy it a driver could keep full speed on the outer lane."""
+    kind, full_mps = model.types[vehicle.type], vehicle.desired_mps
+    wanted_s = _FREE_FOR_S_PER_MPS * max(vehicle.speed_mps, 1.0)
+    free_m = beside.reach_m - braking_m(full_mps, kind.decel_mps2, model.step_s) - full_mps * kind.headway_s
+    free_s = free_m / full_mps
+    if leader.lane >= 0 and leader.speed_mps < full_mps:
+        free_m = min(free_m, gap_m - secure_gap_m(full_mps, leader.speed_mps, kind, model.step_s))
+        free_s = min(free_s, free_m / (full_mps - leader.speed_mps))
+    return min(max(free_s, 0.0) / wanted_s, 1.0)
