@@ -43,7 +43,7 @@ class Annealing:
         if self.temperature == 0:
             self._candidates = np.stack([self.best, self._current])
             return self._candidates
-        groups = self.random.permutation(self._box.groups.max() + 1).tolist()
+        groups = self.random.permutation(np.unique(self._box.groups)).tolist()
         if self._as_printed:
             self._moves = [(1, group) for group in groups]
         else:
@@ -63,7 +63,9 @@ class Annealing:
             self._champion = self._candidates[int((changes[1].mean(axis=0) < 0).mean() > 0.5)]
             self._current = self.random.random(len(self._current)) if self._as_printed else self._champion.copy()
         else:
-            changes = np.broadcast_to(changes, (len(changes), self._box.groups.max() + 1, changes.shape[-1]))
+            changes = np.broadcast_to(
+                changes, (len(changes), max(self._box.groups.max() + 1, changes.shape[1]), changes.shape[2])
+            )
             # Of two accepted moves of one group, the better is made last.
             for candidate, group in sorted(self._moves, key=lambda move: -np.median(changes[move])):
                 odds = acceptance(changes[candidate, group], self.temperature, self._as_printed)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-import numpy as np
-
 from greenband.scenarios.lights import Phase, Program
 from greenband.sim.signals.clearances import Handover
 from greenband.sim.signals.timing import LightTiming

@@ -1,0 +1,1 @@
+"""Searches for fixed-time plans and other simple controllers of traffic lights."""

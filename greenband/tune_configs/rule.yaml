@@ -1,0 +1,2 @@
+# Tune the weights of a stage-scoring rule by evolution, starting from greedy
+job: rule
