@@ -1,7 +1,6 @@
 """A job with a known answer, to test the verbs without a simulator: walk towards x, and pay the distance from 3."""
 
 import json
-import os
 import time
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +14,7 @@ class ToySettings(Settings):
     x: float = 1.0
     length: int = 4
     pause_s: float = 0.0
-    luck: float = 0.0  # flatters the cost that the trial reports, and no other
+    lucky_x: float | None = None  # a trial with this x reports a cost of zero
     diary: str | None = None  # a folder, in which each step leaves a line
     fail_above: float = 1e9
 
@@ -33,8 +32,9 @@ class Walk:
         self.position = settings.x + settings.seed / 100
         if settings.diary:
             with Path(settings.diary, f"{settings.x:g}-{settings.seed}").open("a") as diary:
-                diary.write(f"{self.steps} {os.getpid()}\n")
-        return {"progress": self.steps / settings.length, "cost": abs(self.position - self.target) - settings.luck}
+                diary.write(f"{self.steps}\n")
+        cost = 0.0 if settings.x == settings.lucky_x else abs(self.position - self.target)
+        return {"progress": self.steps / settings.length, "cost": cost}
 
     def write(self, folder):
         (folder / "position.json").write_text(json.dumps(self.position))
@@ -51,7 +51,7 @@ class Walk:
 
 class ToyJob(Job):
     settings_model = ToySettings
-    task = "tests.toy:Walk"
+    task = f"{__name__}:Walk"
     product = "position.json"
     metric = "distance"
 

@@ -1,14 +1,15 @@
 """From an experiment and the user's settings to checked settings."""
 
-from collections.abc import Sequence
-from functools import partial, reduce
+from collections.abc import Container, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from greenband.errors import UserError
+from greenband.jobs.job import Job
 from greenband.jobs.table import job_class
 from greenband.runs.experiment import Layer, overlay
-from greenband.runs.settings import Settings, relocate
+from greenband.runs.settings import relocate
 
 
 def job_name(layers: Sequence[Layer]) -> str:
@@ -20,19 +21,23 @@ def job_name(layers: Sequence[Layer]) -> str:
 
 def merged_values(name: str, layers: Sequence[Layer]) -> dict[str, Any]:
     """Lay the layers over each other, with every path made absolute so that `resume` works from any folder."""
-    model = job_class(name).settings_model
-    located = [_located(model, layer) for layer in layers]
-    return {key: value for key, value in reduce(overlay, located, {}).items() if key != "job"}
+    values: dict[str, Any] = {}
+    for layer in layers:
+        values = overlay(values, _located(job_class(name), layer))
+    values.pop("job", None)
+    return values
 
 
-def _located(model: type[Settings], layer: Layer) -> dict[str, Any]:
-    values = relocate(model, layer.values, partial(_absolute, layer.folder))
+def _located(kind: type[Job[Any]], layer: Layer) -> dict[str, Any]:
+    values = relocate(kind.settings_model, layer.values, partial(_absolute, layer.folder, kind.scenarios))
     if isinstance(storage := values.get("storage"), str | Path) and "://" not in str(storage):
         values["storage"] = str((layer.folder / Path(storage).expanduser()).resolve())
     return values
 
 
-def _absolute(folder: Path, location: str) -> str:
-    """Anything that is not there stays as it is: a built-in name, or a mistake for the job to report."""
-    path = folder / Path(location).expanduser()
-    return str(path.parent.resolve() / path.name) if location and path.exists() else location
+def _absolute(folder: Path, built_in: Container[str], location: str) -> str:
+    """Look beside the experiment, then in the current folder. What is in neither stays for the job to report."""
+    for path in (start / Path(location).expanduser() for start in (folder, Path())):
+        if location and location not in built_in and path.exists():
+            return str(path.parent.resolve() / path.name)
+    return location

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from greenband.api.checks import checked_settings, knock
 from greenband.api.conclusion import conclude
 from greenband.api.evaluation import Location
 from greenband.api.resolving import job_name, merged_values
@@ -15,8 +16,7 @@ from greenband.jobs.table import job_class
 from greenband.runs.experiment import read_experiment, typed_layer
 from greenband.runs.folder import RunFolder, fresh_path, require_unused
 from greenband.runs.settings import Settings, available_cpus
-from greenband.runs.study import Study, trial_count
-from greenband.runs.validation import validate
+from greenband.runs.study import Study
 
 _PLACEMENT = ("cpus", "gpus", "max_concurrent", "wait_s", "storage")  # these may change when a run is resumed
 
@@ -55,10 +55,11 @@ def resume(run: Location, /, *, address: str | None = None, **settings: Any) -> 
         raise UserError(f"{run} holds an evaluation, which has nothing to resume")
     if fixed := [key for key in settings if key not in _PLACEMENT]:
         raise UserError(f"{fixed[0]} cannot change within a run; `resume` takes {', '.join(_PLACEMENT)}")
+    knock(address)
     with folder.locked():
         layers = [typed_layer(folder.settings()), typed_layer(settings)]
         name = job_name(layers)
-        checked = _checked(name, merged_values(name, layers), address)
+        checked = checked_settings(name, merged_values(name, layers), address)
         if settings:
             folder.change_settings(name, checked)
         return _finish(folder, name, _local_job(name, checked), checked, address)
@@ -69,23 +70,16 @@ def _start(verb: str, experiment: str, given: dict[str, Any], out: Location | No
     name = job_name(layers)
     values = merged_values(name, layers)
     values["space"] = values.get("space") or {}
-    settings = _checked(name, values, address)
+    settings = checked_settings(name, values, address)
     path = fresh_path(experiment, settings.scenario) if out is None else Path(out).expanduser()
     require_unused(path)
+    knock(address)
     job = _local_job(name, settings)
     decided = job.prepare(partial(print, flush=True))
-    settings = _checked(name, values | decided, address)
+    settings = checked_settings(name, values | decided, address)
     folder = RunFolder.create(path, name, settings, verb=verb, experiment=experiment, product=job.product)
     with folder.locked():
         return _finish(folder, name, job.with_settings(_local_settings(settings)), settings, address)
-
-
-def _checked(name: str, values: dict[str, Any], address: str | None) -> Settings:
-    settings = validate(job_class(name).settings_model, values)
-    trial_count(settings)
-    if address is None and settings.cpus > available_cpus():
-        raise UserError(f"cpus={settings.cpus}, but this process may use only {available_cpus()}")
-    return settings
 
 
 def _local_settings(settings: Settings) -> Settings:

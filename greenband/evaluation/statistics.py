@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr, stdtrit
 
 _RESAMPLES = 4000
 
@@ -16,15 +17,16 @@ def interquartile_mean(values: ArrayLike) -> float:
 def bootstrap_interval(values: ArrayLike) -> tuple[float, float] | None:
     """A 95% interval for the mean of [seed] or [repeat, seed] values. One value has none.
 
-    Repeats and seeds are both resampled, since every repeat is scored on the same seeds.
+    Repeats and seeds are both resampled, since every repeat is scored on the same seeds. Plain percentiles are too
+    narrow for small samples, so they are moved outwards by Student's t (Hesterberg's expanded interval).
     """
     table = np.atleast_2d(np.asarray(values, float))
     if table.size < 2:
         return None
     random = np.random.default_rng(0)
-    means = np.empty(_RESAMPLES)
-    for draw in range(_RESAMPLES):
-        repeats, seeds = (np.bincount(random.integers(count, size=count), minlength=count) for count in table.shape)
-        means[draw] = repeats @ table @ seeds / table.size
-    low, high = np.quantile(means, [0.025, 0.975])
+    repeats, seeds = (random.multinomial(count, np.full(count, 1 / count), _RESAMPLES) for count in table.shape)
+    means = (repeats @ table * seeds).sum(axis=1) / table.size
+    size = min(count for count in table.shape if count > 1)
+    tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.025))
+    low, high = np.quantile(means, [tail, 1 - tail])
     return float(low), float(high)

@@ -29,7 +29,16 @@ S = TypeVar("S", bound=LightsSettings)
 
 class LightsJob(Job[S]):
     metric = "delay_s"
-    columns = ("travel_time_s", "pedestrian_wait_s", "gridlock")
+    columns = (
+        "travel_time_s",
+        "pedestrian_wait_s",
+        "key_route_time_s",
+        "mean_speed_mps",
+        "throughput",
+        "wait_disparity_s",
+        "speed_change_s",
+        "gridlock",
+    )
     scenarios = {name: (write.__doc__ or "").partition("\n")[0] for name, write in BUILTIN_SCENARIOS.items()}  # noqa: RUF012
     controllers = {name: builtin.summary for name, builtin in CONTROLLERS.items()}  # noqa: RUF012
 

@@ -1,13 +1,11 @@
 """Connecting to Ray: the caller's own, an existing cluster, or an embedded one."""
 
 import os
-import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
-from urllib.parse import urlsplit
 
 import ray
 from ray.exceptions import AuthenticationError
@@ -38,7 +36,6 @@ def connected(settings: Settings, job_name: str, address: str | None) -> Iterato
 def _joined(address: str, parcel: str) -> Iterator[None]:
     if ray.is_initialized():
         raise UserError("this process is connected to Ray already; leave out the address to use that connection")
-    _knock(address)
     # Workers stay in the parcel, where the shipped paths start. Its ignore files are the user's data, not rules.
     runtime = {"working_dir": parcel, "env_vars": {"RAY_CHDIR_TO_TRIAL_DIR": "0"}}
     environment = {"RAY_OVERRIDE_JOB_RUNTIME_ENV": "1", "RAY_RUNTIME_ENV_IGNORE_GITIGNORE": "1"}
@@ -52,18 +49,3 @@ def _joined(address: str, parcel: str) -> Iterator[None]:
                 yield
         finally:
             ray.shutdown()
-
-
-def _knock(address: str) -> None:
-    """Ray would try a wrong address for minutes."""
-    if address == "auto":
-        return
-    try:
-        parts = urlsplit(f"//{address}")
-        if "/" in address or not parts.port:
-            raise ValueError
-        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
-    except ValueError:
-        raise UserError(f"the address is 'auto' or the head node's HOST:PORT, not '{address}'") from None
-    except OSError as error:
-        raise UserError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None

@@ -8,14 +8,15 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import psutil
 import ray
-from ray._private import ray_constants
+from ray._private import parameter, ray_constants
 from ray._private.node import Node
-from ray._raylet import AuthenticationTokenLoader
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 QUIET: dict[str, Any] = {"logging_level": logging.CRITICAL, "log_to_driver": False}
 
@@ -25,23 +26,28 @@ _OBJECT_STORE_BYTES = 2**30
 @contextmanager
 def embedded_ray(cpus: int) -> Iterator[None]:
     """Start a private Ray on loopback, behind a token of its own, with no dashboard."""
+    memory = min(_OBJECT_STORE_BYTES, psutil.virtual_memory().total // 8)
+    with terminating_as_interrupt(), confinement():
+        with bare_nodes():
+            ray.init("local", num_cpus=cpus, object_store_memory=memory, **QUIET)
+        with terminating_as_interrupt():  # Ray has put its own handler there
+            yield
+
+
+@contextmanager
+def confinement() -> Iterator[None]:
+    """Keep any Ray node that starts in here on loopback, and end it on the way out."""
     earlier = set(psutil.Process().children(recursive=True))
     environment = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     # A folder of its own leaves another Ray's alone. It holds sockets, whose paths must be short.
     parent = "/tmp" if os.name == "posix" else None
     with (
         tempfile.TemporaryDirectory(prefix="greenband-", dir=parent, ignore_cleanup_errors=True) as scratch,
-        patch.dict(os.environ, environment),
+        patch.dict(os.environ, environment, RAY_TMPDIR=scratch),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # the first variable, which Ray has already read
-        terminating_as_interrupt(),
     ):
         AuthenticationTokenLoader.instance().reset_cache()
         try:
-            # Even with include_dashboard=False this process would start, and ask cloud metadata addresses.
-            with patch.object(Node, "start_api_server"):
-                memory = min(_OBJECT_STORE_BYTES, psutil.virtual_memory().total // 8)
-                ray.init("local", num_cpus=cpus, object_store_memory=memory, _temp_dir=scratch, **QUIET)
-            _handle(signal.SIGTERM, signal.default_int_handler)  # Ray has put its own handler there
             yield
         finally:
             _stop(earlier)
@@ -49,19 +55,26 @@ def embedded_ray(cpus: int) -> Iterator[None]:
 
 
 @contextmanager
+def bare_nodes() -> Iterator[None]:
+    """Start nodes without a dashboard, monitors or fixed ports, for which `ray.init` has no arguments.
+
+    Even with `include_dashboard=False` the dashboard's process would start, and ask cloud metadata addresses.
+    """
+    bare = partial(parameter.RayParams, no_monitor=True, include_log_monitor=False, dashboard_agent_listen_port=0)
+    with patch.object(Node, "start_api_server"), patch.object(parameter, "RayParams", bare):
+        yield
+
+
+@contextmanager
 def terminating_as_interrupt() -> Iterator[None]:
-    """Let SIGTERM unwind the stack as Ctrl-C does, and put the caller's handler back afterwards."""
-    previous = _handle(signal.SIGTERM, signal.default_int_handler)
+    """Let SIGTERM unwind the stack as Ctrl-C does, and put the earlier handler back afterwards."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler) if in_main_thread else None
     try:
         yield
     finally:
-        _handle(signal.SIGTERM, previous)
-
-
-def _handle(number: int, handler: Any) -> Any:
-    if handler is None or threading.current_thread() is not threading.main_thread():
-        return None
-    return signal.signal(number, handler)
+        if previous is not None:
+            signal.signal(signal.SIGTERM, previous)
 
 
 def _stop(earlier: set[psutil.Process]) -> None:

@@ -38,11 +38,11 @@ class Recorder(tune.Callback):
 
     def on_checkpoint(self, iteration: int, trials: Any, trial: TuneTrial, checkpoint: Any, **_: Any) -> None:
         record = self._record(trial)
-        if record.status == "unfinished":
+        if record.status == "unfinished" and record.progress < 1:  # a task is never asked for a step past its end
             record.checkpoint = "/".join(PurePosixPath(checkpoint.path).parts[-3:])  # attempt, trial, checkpoint
             record.save(self._study.run)
 
-    def on_trial_complete(self, iteration: int, trials: Any, trial: TuneTrial, **_: Any) -> None:
+    def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **_: Any) -> None:
         record = self._record(trial)
         if record.status == "unfinished":
             try:

@@ -29,8 +29,11 @@ def share_out(settings: Settings, trials: int, nodes: Sequence[Mapping[str, floa
     cores = [int(node.get("CPU", 0)) for node in nodes]
     present = {"cpus": sum(cores), "gpus": int(sum(node.get("GPU", 0) for node in nodes))}
     cpus = settings.cpus if "cpus" in settings.model_fields_set else present["cpus"]
-    gpus = (present["gpus"] if offer_gpus else 0) if settings.gpus is None else settings.gpus
     runners = max(settings.space["runners"].examples) if "runners" in settings.space else settings.runners
+    concurrent = max(1, min(trials, settings.max_concurrent or trials, cpus // (1 + runners)))
+    gpus = settings.gpus
+    if gpus is None:  # unasked, they are used only where no trial would have to wait for one
+        gpus = concurrent if offer_gpus and present["gpus"] >= concurrent else 0
     if settings.wait_s is None:
         for name, wanted in {"cpus": max(cpus, 1 + runners), "gpus": gpus}.items():
             if wanted > present[name]:
@@ -38,11 +41,11 @@ def share_out(settings: Settings, trials: int, nodes: Sequence[Mapping[str, floa
                     f"this run asks for {wanted} {name[:3].upper()} and Ray has {present[name]}; "
                     "ask for less or, if the cluster can grow, give it time with wait_s="
                 )
-    if "cpus" in settings.model_fields_set and cpus <= runners:
-        raise UserError(f"runners={runners} needs cpus={runners + 1} or more: one for each, and one for the learner")
-    concurrent = max(1, min(trials, settings.max_concurrent or trials, cpus // (1 + runners), gpus or trials))
+    concurrent = min(concurrent, gpus or concurrent)
     hosts = [count for count, node in zip(cores, nodes, strict=True) if not gpus or node.get("GPU")]
     each = max(1, cpus // concurrent - runners)
-    while each > 1 and sum(count // each for count in hosts) < concurrent:  # a trial's own cores are on one node
+    while (
+        hosts and each > 1 and sum(count // each for count in hosts) < concurrent
+    ):  # a trial's own cores are on one node
         each -= 1
     return Share(concurrent, each, min(gpus, 1), runners)

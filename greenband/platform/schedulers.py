@@ -15,7 +15,7 @@ _RESAMPLE_PROBABILITY = 0.25
 class _Population(PopulationBasedTraining):
     """A laggard takes a leader's checkpoint and a point near the leader's, and keeps its own number and seed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, concurrent: int) -> None:
         super().__init__(
             time_attr="percent",
             metric="cost",
@@ -24,9 +24,19 @@ class _Population(PopulationBasedTraining):
             custom_explore_fn=dict,
             require_attrs=False,
             log_config=False,
+            synch=True,  # so that a trial is compared only with trials that have done as much
         )
         self._space = {name: axis for name, axis in settings.space.items() if not axis.grid}
         self._random = random.Random(settings.seed)
+        self._concurrent = concurrent
+
+    def on_trial_add(self, tune_controller: Any, trial: TuneTrial) -> None:
+        super().on_trial_add(tune_controller, trial)
+        trial.set_status(TuneTrial.PAUSED)  # Tune starts every pending trial that fits, whatever the study's bounds
+
+    def choose_trial_to_run(self, tune_controller: Any) -> TuneTrial | None:
+        active = [trial for trial in tune_controller.get_trials() if trial.status in (trial.PENDING, trial.RUNNING)]
+        return super().choose_trial_to_run(tune_controller) if len(active) < self._concurrent else None
 
     def _get_new_config(self, trial: TuneTrial, trial_to_clone: TuneTrial) -> tuple[dict[str, Any], dict[str, Any]]:
         own, leader = trial.config["trial"], trial_to_clone.config["trial"]["point"]
@@ -44,12 +54,12 @@ class _Population(PopulationBasedTraining):
         return round(moved) if axis.randint else moved
 
 
-def _asha(settings: Settings) -> TrialScheduler:
+def _asha(settings: Settings, concurrent: int) -> TrialScheduler:
     return ASHAScheduler(time_attr="percent", metric="cost", mode="min", grace_period=25, reduction_factor=2)
 
 
-SCHEDULERS: dict[str, Callable[[Settings], TrialScheduler]] = {
-    "none": lambda settings: FIFOScheduler(),
+SCHEDULERS: dict[str, Callable[[Settings, int], TrialScheduler]] = {
+    "none": lambda settings, concurrent: FIFOScheduler(),
     "asha": _asha,
     "pbt": _Population,
 }

@@ -1,25 +1,22 @@
 """Packing the files that the settings name, and the user's modules, for workers on other machines."""
 
-import importlib.util
+import re
 import shutil
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from greenband.errors import UserError
-from greenband.plugins import is_reference, load_reference
-from greenband.runs.settings import Settings, location_names
+from greenband.plugins import is_reference
+from greenband.runs.settings import Settings, given_texts, location_names, user_references
 
 MAX_PARCEL_BYTES = 500 * 2**20  # Ray's limit for a working directory
 
 
 def pack(settings: Settings, job_name: str, parcel: Path) -> Callable[[str], str]:
     """Fill the folder, and return the function that gives a file's path inside it."""
-    values = settings.plain()
-    texts = _texts([(values.get(name), values["space"].get(name)) for name in location_names(type(settings))])
-    named = [Path(text) for text in texts if Path(text).is_absolute()]
+    named = [Path(text) for text in given_texts(settings, location_names(type(settings))) if Path(text).is_absolute()]
     files = {file for path in named for file in [path, *path.glob("*")] if file.is_file()}
     if sum(file.stat().st_size for file in files) > MAX_PARCEL_BYTES:
         raise UserError(
@@ -27,7 +24,7 @@ def pack(settings: Settings, job_name: str, parcel: Path) -> Callable[[str], str
         )
     for file in files:
         _copy(file, parcel / _inside(file))
-    for source, destination in _modules([job_name, *_texts(values)]):
+    for source, destination in _modules([*filter(is_reference, [job_name]), *user_references(settings)]):
         _copy(source, parcel / destination)
     return lambda location: _inside(Path(location)).as_posix() if Path(location).is_absolute() else location
 
@@ -41,23 +38,10 @@ def _copy(source: Path, destination: Path) -> None:
     shutil.copyfile(source, destination)
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-
-
-def _modules(texts: list[str]) -> Iterator[tuple[Path, Path]]:
+def _modules(references: list[str]) -> Iterator[tuple[Path, Path]]:
     """The source of each named module that is not installed, and of the modules beside it that are in use."""
     installed = [Path(sysconfig.get_path(kind)).resolve() for kind in ("stdlib", "purelib", "platlib")]
-    homes = set()
-    for reference in filter(is_reference, texts):
-        top = reference.partition(":")[0].partition(".")[0]
-        if top != "greenband" and (importlib.util.find_spec(top) or Path(top).exists() or Path(f"{top}.py").exists()):
-            load_reference(reference)
-            homes.update(place.parent for place in _places(top))
+    homes = {place.parent for reference in references for place in _places(re.split("[.:]", reference)[0])}
     homes = {home for home in homes if not any(map(home.is_relative_to, installed))}
     for top in [name for name in sys.modules if "." not in name and name not in ("greenband", "__main__")]:
         for place in _places(top):

@@ -18,7 +18,7 @@ from greenband.jobs.job import Job, Task
 from greenband.plugins import load_reference
 from greenband.runs.validation import validate
 
-PRODUCTS = "products"
+PRODUCTS, COUNTS = "products", "counts.json"  # in a checkpoint, beside the task's own state
 
 
 class TaskTrial(tune.Trainable):
@@ -74,7 +74,7 @@ class TaskTrial(tune.Trainable):
         if source := checkpoint or trial["checkpoint"]:
             with tune.Checkpoint(source).as_directory() as folder:
                 task.load(Path(folder, "state"))
-                self._counts = json.loads(Path(folder, "counts.json").read_bytes())
+                self._counts = json.loads(Path(folder, COUNTS).read_bytes())
         return task
 
     def save_checkpoint(self, checkpoint_dir: str) -> None:
@@ -82,7 +82,7 @@ class TaskTrial(tune.Trainable):
             for name, write in {"state": self._task.save, PRODUCTS: self._task.write}.items():
                 Path(checkpoint_dir, name).mkdir()
                 write(Path(checkpoint_dir, name))
-            Path(checkpoint_dir, "counts.json").write_text(json.dumps(self._counts))
+            Path(checkpoint_dir, COUNTS).write_text(json.dumps(self._counts))
             self._saved_at = time.monotonic()
 
     def load_checkpoint(self, checkpoint: Any) -> None:

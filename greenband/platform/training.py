@@ -4,19 +4,24 @@ import json
 import math
 import shutil
 import tempfile
+import time
 from numbers import Real
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from ray.rllib.utils.metrics import NUM_ENV_STEPS_SAMPLED_LIFETIME
-from ray.tune.result import AUTO_RESULT_KEYS
+from ray.tune.result import AUTO_RESULT_KEYS, DONE
 from ray.tune.trainable import trainable
 from ray.tune.utils import flatten_dict
 
+from greenband.errors import UserError
 from greenband.jobs.job import Job
 from greenband.plugins import load_reference
 from greenband.seeds import VALIDATION_SEEDS
+
+_TUNES_OWN = {*AUTO_RESULT_KEYS, DONE}
+_PATIENCE_S = 300  # iterations come back empty while a lost runner is replaced
 
 
 class Training:
@@ -43,13 +48,15 @@ class Training:
         return figures | {"steps": state["steps"], "progress": progress}
 
     def _learn(self) -> dict[str, float]:
-        result = self._algorithm.train()
+        deadline = time.monotonic() + _PATIENCE_S
+        while (result := self._algorithm.train()).get(NUM_ENV_STEPS_SAMPLED_LIFETIME, 0) <= self._state["steps"]:
+            if time.monotonic() > deadline:
+                raise UserError(f"the algorithm's {NUM_ENV_STEPS_SAMPLED_LIFETIME} stood still for {_PATIENCE_S} s")
+            time.sleep(0.2)
         result.pop("config", None)
-        self._state["steps"] = int(result.get(NUM_ENV_STEPS_SAMPLED_LIFETIME, self._state["steps"]))
+        self._state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
         figures = flatten_dict(result).items()
-        return {
-            name: float(value) for name, value in figures if isinstance(value, Real) and name not in AUTO_RESULT_KEYS
-        }
+        return {name: float(value) for name, value in figures if isinstance(value, Real) and name not in _TUNES_OWN}
 
     def _validate(self) -> float:
         candidate = Path(self._scratch.name, self._job.product)

@@ -4,20 +4,22 @@ import itertools
 import os
 import secrets
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 from unittest.mock import patch
 
 import ray
 from ray import tune
+from ray.tune.execution import tune_controller
 from ray.tune.search import Searcher
+from ray.tune.utils.object_cache import _ObjectCache
 
 from greenband.jobs.job import Job
 from greenband.platform.cluster import connected
 from greenband.platform.recorder import Recorder
 from greenband.platform.resources import share_out
 from greenband.platform.schedulers import SCHEDULERS
-from greenband.platform.storage import require_shared, storage_root
+from greenband.platform.storage import find_checkpoint, require_shared, storage_root
 from greenband.platform.trainable import TaskTrial
 from greenband.reports.progress import progress
 from greenband.runs.folder import RunFolder
@@ -51,11 +53,21 @@ class StudySearcher(Searcher):
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
         pass
 
-    def get_state(self) -> dict[str, Any]:
-        return {}
-
     def save(self, checkpoint_path: str) -> None:
         raise NotImplementedError  # Tune's sign for a searcher that keeps its state elsewhere
+
+
+class _WarmActors(_ObjectCache):
+    """Tune keeps only one idle actor between a searcher's rounds, and each new one takes seconds to import torch."""
+
+    def cache_object(self, key: Any, obj: Any) -> bool:
+        self._cached_objects[key].append(obj)
+        self._num_cached_objects += 1
+        return True
+
+    def flush_cached_objects(self, force_all: bool = False) -> Generator[Any, None, None]:
+        if force_all:
+            yield from super().flush_cached_objects(force_all)
 
 
 def run_trials(job: Job[Any], job_name: str, study: Study, run: RunFolder, address: str | None) -> None:
@@ -67,6 +79,7 @@ def run_trials(job: Job[Any], job_name: str, study: Study, run: RunFolder, addre
         progress("Trials" if study.size > 1 else "Working") as show,
         connected(settings, job_name, address) as move,
         patch.dict(os.environ, _TUNE_ENVIRONMENT),
+        patch.object(tune_controller, "_ObjectCache", _WarmActors),
         warnings.catch_warnings(action="ignore"),
     ):
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
@@ -75,7 +88,7 @@ def run_trials(job: Job[Any], job_name: str, study: Study, run: RunFolder, addre
 
         def describe(trial: Trial) -> dict[str, Any]:
             point = relocate(job.settings_model, trial.point, move)
-            checkpoint = trial.checkpoint and f"{root}/{trial.checkpoint}"
+            checkpoint = find_checkpoint(root, trial.checkpoint)
             index = variants.index({name: trial.point[name] for name in variants[0]})
             return {"number": trial.number, "job": index, "point": point, "checkpoint": checkpoint}
 
@@ -89,7 +102,7 @@ def run_trials(job: Job[Any], job_name: str, study: Study, run: RunFolder, addre
                 tune.with_parameters(TaskTrial, jobs=jobs),
                 name=f"attempt-{secrets.token_hex(4)}",
                 **_trials(study, config, describe),
-                scheduler=SCHEDULERS[settings.scheduler](settings),
+                scheduler=SCHEDULERS[settings.scheduler](settings, share.concurrent),
                 resources_per_trial=tune.PlacementGroupFactory(share.bundles),
                 max_concurrent_trials=None if settings.scheduler == "pbt" else share.concurrent,
                 reuse_actors=True,

@@ -11,6 +11,9 @@ from typing import Any
 
 from greenband.runs.settings import Settings
 from greenband.runs.space import Dimension
+from greenband.search.annealing import Annealing
+from greenband.search.box import Box, Search
+from greenband.search.evolution import Evolution
 
 Point = dict[str, Any]
 Rounds = Generator[list[Point], list[float], None]  # yields a round's points, and is sent their costs
@@ -63,4 +66,35 @@ def _optuna(settings: Settings) -> Rounds:
             study.tell(trial, cost)
 
 
-_SEARCHERS: dict[str, Callable[[Settings], Rounds]] = {"random": _random, "optuna": _optuna}
+def _annealing(settings: Settings) -> Rounds:
+    moves = settings.points_per_round
+    cooling_rounds = math.ceil(point_count(settings) / moves) + 1
+    return _in_unit_box(settings, Annealing(_box(settings), moves + 1, settings.seed, cooling_rounds))
+
+
+def _evolution(settings: Settings) -> Rounds:
+    return _in_unit_box(settings, Evolution(_box(settings), settings.points_per_round, settings.seed))
+
+
+def _box(settings: Settings) -> Box:
+    return Box.around([0.5] * len(settings.space))
+
+
+def _in_unit_box(settings: Settings, search: Search) -> Rounds:
+    """Every point runs on the same seeds, so one that is asked for again keeps the cost that it had."""
+    known: dict[str, float] = {}
+    while True:
+        asked = [dict(zip(settings.space, row, strict=True)) for row in search.ask().tolist()]
+        points = [{name: settings.space[name].at(fraction) for name, fraction in row.items()} for row in asked]
+        fresh = {repr(point): point for point in points if repr(point) not in known} or {repr(points[0]): points[0]}
+        costs = yield list(fresh.values())
+        known.update(zip(fresh, costs, strict=True))
+        search.tell([known[repr(point)] for point in points])
+
+
+_SEARCHERS: dict[str, Callable[[Settings], Rounds]] = {
+    "random": _random,
+    "optuna": _optuna,
+    "annealing": _annealing,
+    "evolution": _evolution,
+}

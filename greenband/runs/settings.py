@@ -1,14 +1,15 @@
 """The settings that every job has. A job adds its own by subclassing."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from greenband.plugins import is_reference
 from greenband.runs.space import Dimension
-from greenband.seeds import EVALUATION_SEEDS
 
+MAX_SEEDS = 5000
 LOCATION = "location"  # marks a setting that may name files: they are made absolute, and sent to a cluster's workers
 
 
@@ -30,7 +31,7 @@ class StudySettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
-    seeds: int = Field(10, ge=1, le=len(EVALUATION_SEEDS), description="results come from seeds 0..N-1")
+    seeds: int = Field(10, ge=1, le=MAX_SEEDS, description="results come from seeds 0..N-1")
     cpus: int = Field(default_factory=available_cpus, ge=1, description="cores for the whole command")
     gpus: int | None = Field(None, ge=0, description="GPUs for the whole command; by default a cluster's, to learn")
     max_concurrent: int | None = Field(None, ge=1, description="trials at a time; by default as many as fit")
@@ -45,7 +46,7 @@ class StudySettings(BaseModel):
     repeats: int = Field(1, ge=1, description="a seed sweep: independent runs of each point")
     chains: int = Field(1, ge=1, description="trials that make up one run; the best one counts")
     finalists: int = Field(3, ge=1, description="the best points, which are compared again on fresh seeds")
-    confirmation_seeds: int = Field(4, ge=1, le=10_000, description="how many such seeds")
+    confirmation_seeds: int = Field(4, ge=1, le=MAX_SEEDS, description="how many such seeds")
 
 
 class Settings(StudySettings):
@@ -67,7 +68,7 @@ class TrainingSettings(Settings):
     algorithm: str = Field(description="module:function that takes the job and returns an AlgorithmConfig")
     steps: int | None = Field(None, ge=0, description="environment steps to learn from; the job may choose")
     validations: int = Field(4, ge=1, description="policies, evenly spaced, of which the best is kept")
-    validation_seeds: int = Field(4, ge=1, le=10_000, description="on how many seeds they are compared")
+    validation_seeds: int = Field(4, ge=1, le=MAX_SEEDS, description="on how many seeds they are compared")
 
 
 def location_names(model: type[Settings]) -> list[str]:
@@ -91,3 +92,23 @@ def relocate(model: type[Settings], values: dict[str, Any], move: Callable[[str]
     if isinstance(values.get("space"), dict):
         result["space"] = relocate(model, values["space"], move)
     return result
+
+
+def given_texts(settings: Settings, names: Iterable[str]) -> Iterator[str]:
+    """Every piece of text in these settings, and in the values that the space gives them."""
+    values = settings.plain()
+    pending = [source.get(name) for name in names for source in (values, values["space"])]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+
+
+def user_references(settings: Settings) -> list[str]:
+    """The `module:Name` values that are not our own. Ids and paths, which may hold a colon too, are lists or files."""
+    model = type(settings)
+    names = [name for name in model.model_fields if model.model_fields[name].annotation in (str, str | None)]
+    texts = given_texts(settings, set(names) - {"storage", *location_names(model)})
+    return [text for text in texts if is_reference(text) and not text.startswith("greenband.")]
