@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree, distance_matrix
 
 from greenband.scenarios.transit.city import City
+from greenband.scenarios.transit.task import Task
 
 _BLOCK_MIN = 4.0  # the mean spacing of stops
 _CANDIDATES = 10  # nearest stops that a road may lead to
@@ -55,3 +56,11 @@ def _grid(stops: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]
 
 
 PLANS = {"nearest": _nearest, "gabriel": _gabriel, "grid": _grid}
+
+
+def generate_task(stops: int, rng: np.random.Generator) -> Task:
+    """A random city with random limits that leave room to serve it. Alpha is 0, 1 or anything between."""
+    max_stops = int(rng.integers(max(stops // 5, 3), max(stops // 2, 3) + 1))
+    min_stops = int(rng.integers(2, max(max_stops * 2 // 3, 2) + 1))
+    routes = math.ceil(stops / (max_stops - 1) * rng.uniform(1.6, 4))
+    return Task(generate_city(stops, rng), routes, min_stops, max_stops, alpha=float(np.clip(rng.uniform(-0.3, 1.4), 0, 1)))

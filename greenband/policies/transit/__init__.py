@@ -1,0 +1,1 @@
+"""The graph attention policy that builds bus routes."""
