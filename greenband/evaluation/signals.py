@@ -21,6 +21,7 @@ from greenband.scenarios.plan_file import is_plan_file, read_plan
 from greenband.scenarios.scenario import Scenario
 from greenband.sim.engine import Episode
 from greenband.sim.engines import open_engine
+from greenband.sim.metrics import MeteredEngine
 from greenband.sim.outcome import Outcome
 
 _FAST_WORLDS = 32
@@ -57,18 +58,19 @@ def play(env: SignalEnv, controller: Controller, worlds: int | None = None) -> l
 def score_programs(
     scenario: Scenario,
     programs: Mapping[str, Program],
-    demand_scale: float,
+    settings: SignalSettings,
     seeds: Sequence[int],
     engine: str,
     cpus: int,
 ) -> Iterator[Outcome]:
     """Leave the lights to these programs, and the rest to the scenario's own."""
     worlds = _worlds(seeds, engine, cpus)
-    with closing(open_engine(engine, scenario, worlds, (), cpus)) as simulator:
+    with closing(open_engine(engine, scenario, worlds, (), cpus)) as bare:
+        simulator = MeteredEngine(bare, scenario.select_lights(settings.signals)) if settings.metrics else bare
         for start in range(0, len(seeds), worlds):
             batch = seeds[start : start + worlds]
             for world, seed in enumerate(batch):
-                simulator.reset(world, Episode(seed, demand_scale, programs=programs))
+                simulator.reset(world, Episode(seed, settings.demand_scale, programs=programs))
             simulator.finish()
             yield from map(simulator.outcome, range(len(batch)))
 
@@ -94,9 +96,9 @@ def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
         if builtin.controller:
             return partial(score_controller, scenario, load_reference(builtin.controller), standard)
         programs = load_reference(builtin.programs)(scenario, settings) if builtin.programs else {}
-        return partial(score_programs, scenario, programs, settings.demand_scale)
+        return partial(score_programs, scenario, programs, settings)
     if is_plan_file(Path(name)):
-        return partial(score_programs, scenario, read_plan(Path(name), scenario), settings.demand_scale)
+        return partial(score_programs, scenario, read_plan(Path(name), scenario), settings)
     if Path(name).exists():
         policy = load_policy(Path(name), "signals")
         if searched := SEARCHED.get(str(policy.description.get("kind"))):

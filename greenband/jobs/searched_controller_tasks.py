@@ -43,9 +43,8 @@ class RuleTask(_ControllerSearch):
     def __init__(self, job: RuleJob) -> None:
         settings, box = job.settings, Box.around(np.full(len(GREEDY), 0.5), _WEIGHT_STEP / _WEIGHT_RANGE)
         rounds = (settings.simulations or job.fast_simulations) // settings.population
-        arguments = box, settings.population, settings.seed
-        search = Evolution(*arguments) if settings.method == "evolution" else Annealing(*arguments, rounds)
-        super().__init__(job, search, [box.start])
+        method = Evolution if settings.method == "evolution" else Annealing
+        super().__init__(job, method(box, settings.population, settings.seed, rounds), [box.start])
 
     def play_round(self) -> list[float]:
         env, weights, delays_s = self.env, _weights(self.state.search.ask()), []

@@ -1,5 +1,6 @@
 """One chain of the search for a fixed-time plan."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from greenband.search.box import Box, Points, Search
 from greenband.search.evolution import Evolution
 from greenband.search.signals.arrivals import count_arrivals
 from greenband.search.signals.balancing import balance_as_printed
-from greenband.search.signals.plan_search import PlanSearch, existing_plan
+from greenband.search.signals.plan_search import PlanSearch
 from greenband.sim.engines import open_engine
 from greenband.sim.metrics import MeteredEngine, MeteredOutcome
 
@@ -28,7 +29,7 @@ class TimingPlanTask(LightSearch):
         refine = None if settings.method == "balancing" else partial(_refiner, settings)
         start = balance_as_printed(job.space, arrivals) if settings.as_printed else None
         search = PlanSearch(job.space, arrivals, settings.simulations or job.fast_simulations, refine, start)
-        super().__init__(job, search, [] if settings.as_printed else [existing_plan(job.space)])
+        super().__init__(job, search, [] if settings.as_printed else [search.best])
         worlds = 2 if settings.as_printed else settings.cpus if settings.engine == "sumo" else settings.population
         self._engine = open_engine(settings.engine or "fast", job.scenario, worlds, (), settings.cpus)
         self._metered = MeteredEngine(self._engine, job.space.lights) if settings.vote else None
@@ -60,9 +61,9 @@ class TimingPlanTask(LightSearch):
 
 
 def _refiner(settings: TimingPlanSettings, box: Box, simulations: int) -> Search:
+    rounds = math.ceil(simulations / (2 if settings.as_printed else settings.population))
     if settings.method == "evolution":
-        return Evolution(box, settings.population, settings.seed)
-    rounds = simulations // (2 if settings.as_printed else settings.population)
+        return Evolution(box, settings.population, settings.seed, rounds)
     return Annealing(box, settings.population, settings.seed, rounds, settings.restarts, settings.as_printed)
 
 

@@ -73,7 +73,8 @@ def _annealing(settings: Settings) -> Rounds:
 
 
 def _evolution(settings: Settings) -> Rounds:
-    return _in_unit_box(settings, Evolution(_box(settings), settings.points_per_round, settings.seed))
+    rounds = math.ceil(point_count(settings) / settings.points_per_round)
+    return _in_unit_box(settings, Evolution(_box(settings), settings.points_per_round, settings.seed, rounds))
 
 
 def _box(settings: Settings) -> Box:

@@ -1,6 +1,6 @@
 """The scenarios that ship with Greenband. Each function writes SUMO files into a folder and returns the .sumocfg."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -39,7 +39,7 @@ def grid(folder: Path) -> Path:
     return write_street_grid(folder, "grid", north_south, east_west, duration_s=1800, netconvert_options=options)
 
 
-def _retime(network: Path, plan: dict[str, tuple[int, tuple[int, ...]]]) -> None:
+def _retime(network: Path, plan: Mapping[str, tuple[int, tuple[int, ...]]]) -> None:
     """Give each light an offset and a duration for each of its greens."""
     tree = ElementTree.parse(network)
     for program in tree.iter("tlLogic"):

@@ -23,10 +23,10 @@ class Annealing:
     def __init__(
         self, box: Box, population: int, seed: int, rounds: int, restarts: int = 0, as_printed: bool = False
     ) -> None:
-        self.random = np.random.default_rng(seed)
+        self._random = np.random.default_rng(seed)
         self._box, self._as_printed, self._proposals = box, as_printed, 1 if as_printed else max(population - 1, 1)
         self._cooling_rounds, self._round = max(rounds // (restarts + 1), 2), 0
-        self._current = self.random.random(len(box.start)) if as_printed else box.start.copy()
+        self._current = self._random.random(len(box.start)) if as_printed else box.start.copy()
         self._champion: Points | None = None
         self._candidates = self._current[None]
         self._moves: list[tuple[int, int]] = []  # candidate and group
@@ -43,7 +43,7 @@ class Annealing:
         if self.temperature == 0:
             self._candidates = np.stack([self.best, self._current])
             return self._candidates
-        groups = self.random.permutation(np.unique(self._box.groups)).tolist()
+        groups = self._random.permutation(np.unique(self._box.groups)).tolist()
         if self._as_printed:
             self._moves = [(1, group) for group in groups]
         else:
@@ -51,7 +51,7 @@ class Annealing:
         candidates = np.tile(self._current, (self._proposals + 1, 1))
         for candidate, group in self._moves:
             moved = self._box.groups == group
-            candidates[candidate, moved] += self._box.steps[moved] * self.random.standard_normal(moved.sum())
+            candidates[candidate, moved] += self._box.steps[moved] * self._random.standard_normal(moved.sum())
         self._candidates = self._box.confine(candidates)
         return self._candidates
 
@@ -61,7 +61,7 @@ class Annealing:
         changes = 100 * (metrics - metrics[0]) / np.maximum(np.abs(metrics[0]), 1e-9)
         if self.temperature == 0:
             self._champion = self._candidates[int((changes[1].mean(axis=0) < 0).mean() > 0.5)]
-            self._current = self.random.random(len(self._current)) if self._as_printed else self._champion.copy()
+            self._current = self._random.random(len(self._current)) if self._as_printed else self._champion.copy()
         else:
             changes = np.broadcast_to(
                 changes, (len(changes), max(self._box.groups.max() + 1, changes.shape[1]), changes.shape[2])
@@ -69,7 +69,7 @@ class Annealing:
             # Of two accepted moves of one group, the better is made last.
             for candidate, group in sorted(self._moves, key=lambda move: -np.median(changes[move])):
                 odds = acceptance(changes[candidate, group], self.temperature, self._as_printed)
-                if (self.random.random(len(odds)) < odds).mean() > 0.5:
+                if (self._random.random(len(odds)) < odds).mean() > 0.5:
                     self._current = np.where(self._box.groups == group, self._candidates[candidate], self._current)
         self._round += 1
 

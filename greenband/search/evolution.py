@@ -1,44 +1,34 @@
-"""An evolution strategy that adapts a step size for each coordinate (separable CMA-ES), with mirrored sampling."""
+"""An evolution strategy for noisy costs: mirrored samples around a mean, which moves towards the better ones."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import rankdata
 
 from greenband.search.box import Box, Points
+
+# From the first round to the last. Steps that adapt themselves, as in CMA-ES, collapse under a simulation's noise.
+_SPREAD, _LEARNING_RATE = (1.0, 0.35), (1.3, 0.4)
 
 
 class Evolution:
     """See `Search`. It uses only the order of a round's costs, and recommends a mean, so no lucky draw can win."""
 
-    def __init__(self, box: Box, population: int, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
-        self._box, self._population = box, max(population, 2)
-        self._mean, self._steps, self._scale = box.start.copy(), box.steps.copy(), 1.0
-        parents = self._population // 2
-        weights = np.log(parents + 0.5) - np.log(np.arange(1, parents + 1))
-        self._weights = weights / weights.sum()
-        self._path = np.zeros_like(self._mean)
-        self._draws = np.zeros((0, len(self._mean)))
-
-    @property
-    def best(self) -> Points:
-        return self._box.confine(self._mean)
+    def __init__(self, box: Box, population: int, seed: int, rounds: int) -> None:
+        self._random = np.random.default_rng(seed)
+        self._box, self._population, self._rounds, self._round = box, max(population, 2), max(rounds, 1), 0
+        self.best = box.start.copy()
+        self._moves = np.zeros((0, len(box.start)))
 
     def ask(self) -> Points:
-        half = self.random.standard_normal(((self._population + 1) // 2, len(self._mean)))
-        self._draws = np.concatenate([half, -half])[: self._population]
-        return self._box.confine(self._mean + self._scale * self._steps * self._draws)
+        half = self._random.standard_normal(((self._population + 1) // 2, len(self.best)))
+        self._moves = np.concatenate([half, -half])[: self._population] * self._box.steps * self._cooled(*_SPREAD)
+        return self._box.confine(self.best + self._moves)
 
     def tell(self, costs: ArrayLike) -> None:
-        size, parents = len(self._mean), 1 / (self._weights**2).sum()
-        ties = self.random.random(self._population)
-        chosen = self._draws[np.lexsort((ties, np.asarray(costs)))[: len(self._weights)]]
-        move = self._weights @ chosen
-        self._mean = self._box.confine(self._mean + self._scale * self._steps * move)
+        merits = 1 - 2 * (rankdata(costs) - 1) / (self._population - 1)
+        move = merits @ self._moves / (self._population / 2)
+        self.best = self._box.confine(self.best + self._cooled(*_LEARNING_RATE) * move)
+        self._round += 1
 
-        # Moves that keep one direction call for longer steps, and moves that cancel for shorter ones.
-        memory = (parents + 2) / (size + parents + 5)
-        self._path = (1 - memory) * self._path + np.sqrt(memory * (2 - memory) * parents) * move
-        self._scale *= np.exp(memory / (2 + 2 * memory) * (self._path @ self._path / size - 1))
-        rate = min(0.5, parents * (size + 2) / 3 * 2 / ((size + 2) ** 2 + parents))
-        self._steps *= np.sqrt(1 - rate + rate * (self._weights @ chosen**2))
-        self._steps = np.minimum(self._steps, 0.5 / self._scale)
+    def _cooled(self, first: float, last: float) -> float:
+        return first * (last / first) ** min(self._round / self._rounds, 1)

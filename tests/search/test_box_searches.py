@@ -11,7 +11,7 @@ from greenband.search.evolution import Evolution
 
 ROUNDS = 120
 SEARCHES = {
-    "evolution": lambda box: Evolution(box, 12, seed=0),
+    "evolution": lambda box: Evolution(box, 12, seed=0, rounds=ROUNDS),
     "annealing": lambda box: Annealing(box, 12, seed=0, rounds=ROUNDS, restarts=1),
 }
 

@@ -18,6 +18,7 @@ from greenband.sim.detectors.catchments import find_neighbours
 from greenband.sim.detectors.readings import QUEUED, Detectors
 from greenband.sim.engine import Episode
 from greenband.sim.engines import open_engine
+from greenband.sim.metrics import MeteredEngine
 from greenband.sim.signals.machine import SignalMachine
 
 
@@ -39,6 +40,8 @@ class SignalEnv:
         self.machine = SignalMachine(scenario.network, self.lights, settings.timing, worlds)
         self.agents, self.stage_count = len(self.lights), self.machine.action_mask.shape[-1]
         self.engine = open_engine(engine, scenario, worlds, self.lights, cpus)
+        if settings.metrics:
+            self.engine = MeteredEngine(self.engine, self.lights)
         self.detectors = Detectors(self.engine, self.lights, settings.detection_m)
         self.shown = np.zeros((worlds, scenario.signal_count), np.uint8)  # SUMO's letters in the last second
 

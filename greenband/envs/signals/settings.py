@@ -13,6 +13,7 @@ class SignalSettings(BaseModel):
     decision_s: int = Field(1, ge=1, le=60, description="time between two decisions")
     detection_m: float = Field(200.0, ge=10, le=1000, description="how far from a stop line vehicles are seen")
     demand_scale: float = Field(1.0, gt=0, le=10, description="traffic, as a multiple of the scenario's")
+    metrics: bool = Field(False, description="also measure key routes, speed, throughput, fairness and stop-and-go")
     observation: str | None = Field(None, description="your own observation, as module:Class")
     reward: str | None = Field(None, description="your own reward, as module:Class")
     model: str | None = Field(None, description="your own torch model, as module:Class")

@@ -25,7 +25,7 @@ class LocalStates:
 
     def __init__(self, env: SignalEnv, as_printed: bool) -> None:
         self._env, self._as_printed = env, as_printed
-        self._members = np.column_stack([np.arange(env.agents), env.neighbours[:, :_NEIGHBOURS]])
+        self._members: NDArray[np.int64] = np.column_stack([np.arange(env.agents), env.neighbours[:, :_NEIGHBOURS]])
         self._radix = (2 * env.stage_count) ** np.arange(self._members.shape[1] + 1, dtype=np.int64)
         self._owners = np.zeros((env.scenario.signal_count, env.agents if as_printed else 0), dtype=np.float32)
         for index, light in enumerate(env.lights if as_printed else ()):
@@ -38,10 +38,12 @@ class LocalStates:
         showing = 2 * env.machine.stage.astype(np.int64)
         if self._as_printed:
             showing += (env.shown == ord("y")) @ self._owners > 0
-        around = (showing[:, self._members] * (self._members >= 0)) @ self._radix[:-1]
+        around: NDArray[np.int64] = (showing[:, self._members] * (self._members >= 0)) @ self._radix[:-1]
         self._steady_s = np.where(around == self._last, self._steady_s + env.settings.decision_s, 0)
         self._last = around
-        ticks = np.minimum((self._steady_s if self._as_printed else env.machine.elapsed_s) // _TICK_S, _TICKS - 1)
+        ticks: NDArray[np.int64] = np.minimum(
+            (self._steady_s if self._as_printed else env.machine.elapsed_s) // _TICK_S, _TICKS - 1
+        )
         return (self._members[:, 0] * self._radix[-1] + around) * _TICKS + ticks
 
 

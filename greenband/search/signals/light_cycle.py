@@ -17,11 +17,11 @@ _LONGEST_GREEN_S = 120  # bounds the search where the timing rules set no maximu
 class LightCycle:
     """Arrays and lists run over the turns, in the program's own order."""
 
-    def __init__(self, timing: LightTiming, min_green_s: int | list[int]) -> None:
-        self.id, self._timing = timing.light.id, timing
+    def __init__(self, timing: LightTiming, min_green_s: int | list[int], own_clearances: bool) -> None:
+        self.id, self._timing, self._own_clearances = timing.light.id, timing, own_clearances
         self._visits = timing.staging.visits
         self.own_order = tuple(range(len(self._visits)))
-        self._turns = {self.own_order: plan_turns(timing, self._visits)}
+        self._turns = {self.own_order: plan_turns(timing, self._visits, own_clearances)}
         turns = self._turns[self.own_order]
         if isinstance(min_green_s, list) and len(min_green_s) != len(turns):
             raise UserError(f"min_green_s: light {self.id} has {len(turns)} greens, not {len(min_green_s)}")
@@ -70,5 +70,5 @@ class LightCycle:
             visits = [self._visits[turn] for turn in order]
             stages = [stage for stage, _ in visits]
             allowed = self._timing.staging.allowed[stages, np.roll(stages, -1)].all()
-            self._turns[order] = plan_turns(self._timing, visits) if allowed else ()
+            self._turns[order] = plan_turns(self._timing, visits, self._own_clearances) if allowed else ()
         return self._turns[order]

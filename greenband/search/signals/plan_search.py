@@ -28,15 +28,14 @@ class PlanSearch:
         self._left, self._step_simulations = simulations, simulations * _OPENING_SHARE
         self._inner: Search | None = None
         self.opening = True
-        self.best = existing_plan(space) if start is None else start
+        self.best = existing_plan(space, space.rules.common_cycle) if start is None else start
         if start is not None:
             self._start_refining(start)
             return
         count = int(np.log(space.max_cycle_s / space.min_cycle_s) / np.log(_CYCLE_RATIO)) + 2
         cycles_s = np.unique(np.geomspace(space.min_cycle_s, space.max_cycle_s, count).round().astype(int)).tolist()
         common = [balance(space, arrivals, cycle_s) for cycle_s in cycles_s]
-        own_s = [cycle.own_s for cycle in space.cycles]
-        common += [coordinate(space, arrivals, space.point(cycle_s, own_s)) for cycle_s in cycles_s[::2]]
+        common.append(coordinate(space, arrivals, existing_plan(space, common_cycle=True)))
         alone = [] if space.rules.common_cycle else [balance_alone(space, arrivals, each) for each in _STRETCHES]
         self._common_count = len(common)
         self._compare([*common, *alone, self.best], self._try_alone)
@@ -100,8 +99,8 @@ class PlanSearch:
         return points
 
 
-def existing_plan(space: PlanSpace) -> Points:
+def existing_plan(space: PlanSpace, common_cycle: bool) -> Points:
     """The plan nearest to the lights' own that keeps the rules."""
     cycles_s = [cycle.own_s.sum() + cycle.clearance_s.sum() for cycle in space.cycles]
-    point = space.point(max(cycles_s), [cycle.own_s for cycle in space.cycles], alone=not space.rules.common_cycle)
+    point = space.point(max(cycles_s), [cycle.own_s for cycle in space.cycles], alone=not common_cycle)
     return space.with_starts(point, np.array([cycle.own_offset_s for cycle in space.cycles]))

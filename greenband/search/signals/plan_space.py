@@ -15,7 +15,7 @@ from greenband.search.signals.settings import PlanRules
 from greenband.sim.signals.timing import Timing, light_timing
 
 _USUAL_MAX_CYCLE_S = 120
-_CYCLE_STEP_S, _GREEN_STEP_S, _GREEN_STEP_SHARE, _OFFSET_STEP, _ORDER_STEP = 2.0, 1.5, 0.12, 0.08, 0.25
+_CYCLE_STEP_S, _GREEN_STEP_S, _GREEN_STEP_SHARE, _OFFSET_STEP, _ORDER_STEP = 3.0, 1.5, 0.15, 0.12, 0.25
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,8 @@ class PlanSpace:
             raise UserError("there is nothing to time: every light is locked or has a single green")
         least_s = rules.min_green_s or 0
         self.rules, self.lights = rules, [each.light for each in timings]
-        self.cycles = [
-            LightCycle(each, least_s.get(each.light.id, 0) if isinstance(least_s, dict) else least_s)
-            for each in timings
-        ]
+        by_light = least_s if isinstance(least_s, dict) else {light.id: least_s for light in lights}
+        self.cycles = [LightCycle(each, by_light.get(each.light.id, 0), rules.own_clearances) for each in timings]
         slowest = max(self.cycles, key=lambda cycle: cycle.shortest_s)
         self.min_cycle_s = max(rules.min_cycle_s or 0, slowest.shortest_s)
         self.max_cycle_s = rules.max_cycle_s or max(_USUAL_MAX_CYCLE_S, self.min_cycle_s)

@@ -18,4 +18,5 @@ class PlanRules(BaseModel):
     min_green_s: Seconds | dict[str, Seconds | list[Seconds]] | None = Field(
         None, description="pedestrian minimums: for every green, or by light id, for each of its greens or as a list"
     )
+    own_clearances: bool = Field(False, description="keep approved yellows and all-reds where the rules ask for more")
     reorder: bool = Field(False, description="the order of the stages may change")

@@ -1,6 +1,5 @@
 """Yellow and intergreen times for each signal and pair of signals: the program's own, else ITE's."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenband.scenarios.lights import Light, Phase
-from greenband.scenarios.network import Connection, Network
+from greenband.scenarios.network import Network
+from greenband.sim.signals.formulas import ite_red_s, ite_yellow_s
 from greenband.sim.signals.letters import PERMITTED, RED_YELLOW, RIGHT, STOP, YELLOW, encode
 from greenband.sim.signals.stages import WALKING_MPS, Staging
 
 MIN_YELLOW_S = 3
-_MAX_FORMULA_S = 6  # the MUTCD's bound on both yellow and red clearance
-_REACTION_S, _BRAKING_MPS2, _VEHICLE_M, _TURNING_MPS, _START_UP_S = 1.0, 3.05, 6.1, 8.94, 1.0
 
 
 @dataclass(frozen=True)
@@ -77,11 +75,10 @@ def safe_clearances(network: Network, light: Light, staging: Staging) -> Clearan
         own_yellow_s = np.maximum(own_yellow_s, green * float(phase.attributes.get("yellow", 0)))
         own_red_s = np.maximum(own_red_s, green[:, None] * float(phase.attributes.get("red", 0)))
 
-    vehicles = light.crossing_m == 0
-    ite_yellow_s, ite_red_s = np.array([_formulas_s(network, group) for group in light.connections]).T
-    vehicle_yellow_s = np.maximum(np.where(own_yellow_s > 0, own_yellow_s, ite_yellow_s), MIN_YELLOW_S)
+    vehicles, walking_s = light.crossing_m == 0, light.crossing_m / WALKING_MPS
+    vehicle_yellow_s = np.maximum(np.where(own_yellow_s > 0, own_yellow_s, ite_yellow_s(network, light)), MIN_YELLOW_S)
     yellow_s = _whole(np.where(vehicles, vehicle_yellow_s, own_yellow_s))
-    formula_red_s = np.where(vehicles, ite_red_s, light.crossing_m / WALKING_MPS)[:, None] * light.foes
+    formula_red_s = np.where(vehicles[:, None], ite_red_s(network, light), walking_s[:, None]) * light.foes
     red_s = _whole(np.where(own_red_s > 0, own_red_s, formula_red_s))
 
     # Signals that the program keeps apart may conflict in ways that the network does not show.
@@ -90,22 +87,6 @@ def safe_clearances(network: Network, light: Light, staging: Staging) -> Clearan
     np.fill_diagonal(conflicts, False)
     traps = light.yields & np.outer(vehicles, vehicles) & ~own_traps
     return Clearances(yellow_s, _whole(red_yellow_s), (yellow_s[:, None] + red_s) * conflicts, traps, ends_s)
-
-
-def _formulas_s(network: Network, group: Sequence[int]) -> tuple[float, float]:
-    """ITE's yellow and red clearance for the slowest to clear of a signal's connections."""
-    yellow_s, red_s = float(MIN_YELLOW_S), 1.0
-    for connection in (network.connections[index] for index in group):
-        speed_mps = network.lanes[connection.from_lane].speed_mps
-        clearing_mps = speed_mps if connection.direction == "s" else min(speed_mps, _TURNING_MPS)
-        yellow_s = max(yellow_s, _REACTION_S + speed_mps / (2 * _BRAKING_MPS2))
-        red_s = max(red_s, (_width_m(network, connection) + _VEHICLE_M) / max(clearing_mps, 1.0) - _START_UP_S)
-    return min(yellow_s, _MAX_FORMULA_S), min(red_s, _MAX_FORMULA_S)
-
-
-def _width_m(network: Network, connection: Connection) -> float:
-    straight_m = math.dist(network.lanes[connection.from_lane].shape[-1], network.lanes[connection.to_lane].shape[0])
-    return sum(network.lanes[lane].length_m for lane in connection.via) or straight_m
 
 
 def _whole(times_s: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -22,8 +22,13 @@ class Turn:
         return round(sum(phase.duration_s for phase in self.clearance))
 
 
-def plan_turns(timing: LightTiming, visits: Sequence[tuple[int, float]]) -> tuple[Turn, ...]:
-    """A cycle through `visits`, each a stage and its seconds, such as the program's own `timing.staging.visits`."""
+def plan_turns(
+    timing: LightTiming, visits: Sequence[tuple[int, float]], own_clearances: bool = False
+) -> tuple[Turn, ...]:
+    """A cycle through `visits`, each a stage and its seconds, such as the program's own `timing.staging.visits`.
+
+    With `own_clearances`, those that the program has are kept even where the rules ask for more.
+    """
     stages = [stage for stage, _ in visits]
     turns = []
     for index, (stage, duration_s) in enumerate(visits):
@@ -31,7 +36,7 @@ def plan_turns(timing: LightTiming, visits: Sequence[tuple[int, float]]) -> tupl
         least_s = arrival.earliest_end_s - len(arrival.letters)
         most_s = max(least_s, timing.max_green_s[stage])
         green = Phase(timing.staging.stages[stage].state, min(max(round(duration_s), least_s), most_s), least_s, most_s)
-        turns.append(Turn(green, _clearance(timing, stage, stages[(index + 1) % len(stages)])))
+        turns.append(Turn(green, _clearance(timing, stage, stages[(index + 1) % len(stages)], own_clearances)))
     return tuple(turns)
 
 
@@ -56,11 +61,11 @@ def actuated_program(timing: LightTiming) -> Program:
     return Program(tuple(phases), timing.light.program.offset_s, "actuated")
 
 
-def _clearance(timing: LightTiming, before: int, after: int) -> tuple[Phase, ...]:
+def _clearance(timing: LightTiming, before: int, after: int, trusted: bool) -> tuple[Phase, ...]:
     """The program's own phases between two stages where they keep the rules, else the machine's."""
     own = timing.staging.clearances.get((before, after), ())
     own = tuple(Phase(phase.state, math.ceil(phase.duration_s)) for phase in own)
-    if own and _keeps_rules(timing, before, own, after):
+    if own and (trusted or _keeps_rules(timing, before, own, after)):
         return own
     states = (row.tobytes().decode() for row in timing.change(before, after).letters)
     return tuple(Phase(state, len(list(run))) for state, run in groupby(states))

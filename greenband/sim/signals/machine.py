@@ -13,6 +13,9 @@ from greenband.sim.signals.tables import build_tables
 from greenband.sim.signals.timing import Timing, light_timing
 
 
+Integers = NDArray[np.int32]
+
+
 class SignalMachine:
     """Turns requests for stages into light states that keep the timing rules, for a batch of worlds.
 
@@ -50,5 +53,5 @@ class SignalMachine:
         advance_lights(*self._tables, *self._state(), requests, stopped, shown)
         return shown
 
-    def _state(self) -> tuple[NDArray[np.generic], ...]:
+    def _state(self) -> tuple[Integers, Integers, Integers, Integers, NDArray[np.bool_]]:
         return self.stage, self.previous_stage, self.elapsed_s, self.waited_s, self.action_mask
