@@ -71,6 +71,14 @@ class Network:
         """For each lane, the connections that end on it."""
         return self._by_lane([connection.to_lane for connection in self.connections])
 
+    @cached_property
+    def turns(self) -> dict[tuple[int, int], list[Connection]]:
+        """The connections by the edges that they join."""
+        turns: dict[tuple[int, int], list[Connection]] = {}
+        for each in self.connections:
+            turns.setdefault((self.lanes[each.from_lane].edge, self.lanes[each.to_lane].edge), []).append(each)
+        return turns
+
     def _by_lane(self, lane_of_connection: list[int]) -> list[list[int]]:
         groups: list[list[int]] = [[] for _ in self.lanes]
         for connection, lane in enumerate(lane_of_connection):

@@ -11,6 +11,8 @@ _NOTICE_S = 10.0  # how early a driver needs to be in the next lane outwards; tw
 _SPEED_MEMORY_S = 10.0
 _EDGES_LOOKED_AT = 8
 _INWARD_URGE, _OUTWARD_URGE = 0.2, -2.0  # the gains, summed over time, that are worth a change
+_TURN_LANE_M = 200.0  # nobody leaves the right lane for one that leads elsewhere this soon
+_ROUNDABOUT_STRETCH, _INNER_LANE_FAVOUR_M = 9.0, 20.0
 _WORTHWHILE_S = 20.0  # a lane that must be left sooner is not worth changing to
 _KEEP_OUT_AFTER_S = 5.0  # of a free outer lane
 _FREE_FOR_S_PER_MPS = 7.0  # how long the outer lane must stay free to count as free
@@ -46,18 +48,29 @@ def _wish(model: Model, data: Data, vehicle: Record, node: Record) -> tuple[int,
         beside = model.nodes[target]
         notice_m = vehicle.recent_mps * _NOTICE_S * (1 if side < 0 else 2) + 2 * span_m
         needed = node.offset * side > 0
-        room_m = float(beside.reach_m - vehicle.position_m)
+        bonus_m = _roundabout_bonus_m(model, data, node if side < 0 else beside)
+        room_m, left_m = beside.reach_m + bonus_m - vehicle.position_m, node.reach_m + bonus_m - vehicle.position_m
         if leader.dwell_s > 0 and not node.stop and node.offset * side >= 0:
             to_leader_m = leader.position_m - leader.length_m - vehicle.position_m
             if to_leader_m < notice_m and room_m > to_leader_m + leader.length_m + 2 * span_m:
                 return side, float(to_leader_m), True
         if needed:
-            if left_m - _jam_m(model, data, vehicle, node, beside) < abs(node.offset) * notice_m:
+            if (
+                left_m - _jam_m(model, data, vehicle, node, data.lanes[beside.lane].occupied_m)
+                < abs(node.offset) * notice_m
+            ):
                 return side, left_m, True
         elif node.offset or beside.offset:  # it would have to come back
-            return_m = (abs(node.offset) + 2) * notice_m
-            if room_m < return_m or room_m - _jam_m(model, data, vehicle, node, beside) < return_m:
+            if not node.offset and not bonus_m and beside.reach_m < _TURN_LANE_M:
                 continue
+            return_m = (abs(node.offset) + 2) * notice_m
+            occupied_m = max(data.lanes[node.lane].occupied_m, data.lanes[beside.lane].occupied_m)
+            if room_m < return_m or room_m - _jam_m(model, data, vehicle, node, occupied_m) < return_m:
+                continue
+        if bonus_m:
+            if side < 0:
+                continue
+            return side, left_m, False
         if vehicle.asked == side:
             return side, left_m, False
         if _is_tempted(model, data, vehicle, node, target, side, needed):
@@ -66,7 +79,25 @@ def _wish(model: Model, data: Data, vehicle: Record, node: Record) -> tuple[int,
 
 
 @inlined
-def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, beside: Record) -> float:
+def _roundabout_bonus_m(model: Model, data: Data, inner: Record) -> float:
+    """Drivers who go far round a roundabout take its inner lane as if it led further, unless it is the fuller one."""
+    if not inner.circle_m:
+        return 0.0
+    node, inner_m, outer_m, entered = inner, 0.0, 0.0, False
+    while node.inside or model.lanes[node.lane].roundabout or not entered:
+        entered |= model.lanes[node.lane].roundabout
+        if node.outer:
+            inner_m += data.lanes[node.lane].occupied_m
+            outer_m += data.lanes[model.nodes[node.outer].lane].occupied_m
+        if not node.next:
+            break
+        node = model.nodes[node.next]
+    favour = (outer_m - inner_m + _INNER_LANE_FAVOUR_M) / (max(inner_m, outer_m) + _INNER_LANE_FAVOUR_M)
+    return _ROUNDABOUT_STRETCH * inner.circle_m * max(favour, 0.0)
+
+
+@inlined
+def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, occupied_m: float) -> float:
     """The length of the vehicles ahead on the lanes that lead along the route. A driver looks once per edge."""
     if vehicle.jam_m < 0:
         best = node
@@ -78,7 +109,7 @@ def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, beside: Reco
             if not best.inside:
                 vehicle.jam_m += data.lanes[best.lane].occupied_m
                 edges += 1
-    return vehicle.jam_m + min(data.lanes[beside.lane].occupied_m, node.length_m - vehicle.position_m)
+    return vehicle.jam_m + min(occupied_m, node.length_m - vehicle.position_m)
 
 
 @inlined
@@ -102,8 +133,12 @@ def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target:
     here_mps = _prospect_mps(model, data, vehicle, node, leader, distance_m - kind.min_gap_m)
     if side > 0 and vehicle.urge <= 0 and here_mps >= vehicle.desired_mps and beside.limit_mps <= node.limit_mps:
         return False
+    accelerating = data.vehicles[leader].accel_mps2 > 0
     _, leader, gap_m = leader_beside(model, data, vehicle, target)
     there_mps = _prospect_mps(model, data, vehicle, beside, leader, gap_m)
+    if accelerating or data.vehicles[leader].accel_mps2 > 0:  # then only the next second can be foreseen
+        soon_mps = vehicle.speed_mps + kind.accel_mps2
+        here_mps, there_mps = min(here_mps, soon_mps), min(there_mps, soon_mps)
     gain = (there_mps - here_mps) / max(there_mps, 10.0)
     worthwhile = beside.reach_m > _WORTHWHILE_S * vehicle.speed_mps
     if side > 0:
@@ -117,7 +152,8 @@ def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target:
             vehicle.urge *= 1 - step_s * 0.5
         tempted = False
     else:
-        vehicle.urge -= step_s * gain
+        if gain > 0 or vehicle.urge < 0:
+            vehicle.urge -= step_s * gain
         vehicle.keep_out += step_s * _free_share(model, vehicle, beside, data.vehicles[leader], gap_m)
         tempted = vehicle.keep_out > _KEEP_OUT_AFTER_S or (vehicle.urge < _OUTWARD_URGE and worthwhile)
     return tempted or (needed and gain >= 0 and vehicle.urge * side > 0)
@@ -127,7 +163,7 @@ def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target:
 def _free_share(model: Model, vehicle: Record, beside: Record, leader: Record, gap_m: float) -> float:
     """For how much of the time that would satisfy it a driver could keep full speed on the outer lane."""
     kind, full_mps = model.types[vehicle.type], vehicle.desired_mps
-    wanted_s = _FREE_FOR_S_PER_MPS * max(vehicle.speed_mps, 1.0)
+    wanted_s = _FREE_FOR_S_PER_MPS * max(vehicle.speed_mps, 1.0) * vehicle.speed_factor
     free_m = beside.reach_m - braking_m(full_mps, kind.decel_mps2, model.step_s) - full_mps * kind.headway_s
     free_s = free_m / full_mps
     if leader.lane >= 0 and leader.speed_mps < full_mps:

@@ -40,6 +40,7 @@ class FastEngine:
             world=np.zeros((worlds, 1), dtype=types.WORLD),
             vehicles=np.zeros((worlds, 0), dtype=types.VEHICLE),
             lanes=np.zeros((worlds, lanes), dtype=types.LANE_STATE),
+            edges=np.zeros((worlds, len(scenario.network.edges)), dtype=types.EDGE_STATE),
             busy=np.zeros((worlds, self._model.lanes["junction"].max() + 1), dtype=np.uint64),
             trips=np.zeros((worlds, 0), dtype=types.TRIP_STATE),
             backlog=np.zeros((worlds, len(scenario.network.edges)), dtype=np.int32),
@@ -74,7 +75,7 @@ class FastEngine:
         data.trips[world, : len(trips)] = trips
         data.vehicles["lane"][world, : state["slots_used"]] = -1
         data.vehicles["position_m"][world, 0] = FAR  # slot 0 leads every lane, from far ahead
-        for array in (data.world, data.lanes, data.busy, data.backlog):
+        for array in (data.world, data.lanes, data.edges, data.busy, data.backlog):
             array[world].view(np.uint8).fill(0)
         state["begin_s"], state["time_s"], state["end_s"], state["switch_s"] = begin_s, begin_s, end_s, -FAR
         state["trips"], state["next_trip"], state["slots_used"] = len(trips) - 1, 1, 1

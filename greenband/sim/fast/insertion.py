@@ -7,6 +7,7 @@ from greenband.scenarios import demand
 from greenband.sim.fast.krauss import following_mps, halting_mps, horizon_m, secure_gap_m, slowing_mps, uniform
 from greenband.sim.fast.lanes import NONE, first_ahead, follower_along, leader_along, link
 from greenband.sim.fast.lights import GO, rule_at
+from greenband.sim.fast.routing import choose_route
 from greenband.sim.fast.types import FAR, Data, Model, Record
 
 _FOLLOWER_RANGE_M = 60.0
@@ -17,6 +18,7 @@ def insert_vehicles(model: Model, data: Data, world: Record) -> None:
     """Trips queue at the first lane that they may use, so a long backlog costs no more than a short one."""
     while world.next_trip <= world.trips and data.trips[world.next_trip].due_s <= world.time_s + 1e-6:
         trip = data.trips[world.next_trip]
+        choose_route(model, data, trip)
         gate = model.nodes[_first_candidate(model, trip)].lane
         queue = data.lanes[gate]
         if queue.first_waiting:

@@ -3,7 +3,7 @@
 from greenband.jit import inlined
 from greenband.sim.fast.krauss import following_mps, halting_mps
 from greenband.sim.fast.lanes import NONE, overhang_m
-from greenband.sim.fast.lights import RED, YELLOW, YIELD, rule_at
+from greenband.sim.fast.lights import GO, RED, YELLOW, YIELD, rule_at
 from greenband.sim.fast.types import FAR, MERGE, SHARED_BIT, SPLIT, WAITING_AREA, Data, Model, Record
 from greenband.sim.sensed import STOPPED_MPS
 
@@ -111,10 +111,11 @@ def exit_is_full(model: Model, data: Data, vehicle: Record, node: Record, room_m
         if node.inside:
             continue
         kept_clear = model.links[node.link].keep_clear
-        held = state.tail != NONE and data.vehicles[state.tail].clear_m < node.length_m
-        if held or rule_at(data, model.links[node.link].signal) in (YELLOW, RED):
+        rule = rule_at(data, model.links[node.link].signal)
+        held = state.tail != NONE and (rule != GO or data.vehicles[state.tail].clear_m < FAR)
+        if held:
             return room_m < 0
         road_m += node.length_m
-        if road_m > _ROOM_LOOKED_AT * vehicle.length_m:
+        if rule in (YELLOW, RED) or road_m > _ROOM_LOOKED_AT * vehicle.length_m:
             break
     return False

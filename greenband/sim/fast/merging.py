@@ -4,13 +4,15 @@ from greenband.jit import inlined
 from greenband.sim.fast.krauss import following_mps, halting_mps, horizon_m, secure_gap_m
 from greenband.sim.fast.lanes import first_ahead, follower_along, leader_along, link, unlink
 from greenband.sim.fast.moving import separate
-from greenband.sim.fast.types import Data, Model, Record
+from greenband.sim.fast.types import FAR, Data, Model, Record
+from greenband.sim.sensed import STOPPED_MPS
 
 _FOLLOWER_RANGE_M = 50.0
 _FALL_BEHIND_MPS2 = 7 / 3.6  # the least braking by which a driver drops behind a vehicle that is in the way
 _LET_PASS_MPS = 10 / 3.6
 _ROOM_PER_LANE_M = 20.0  # left free at a lane's end by a driver with several lanes to cross; twice that inwards
 _SWAP_AFTER_S = 3.0
+_HELD_GAP_M = 0.1
 
 
 @inlined
@@ -45,6 +47,8 @@ def move_over(model: Model, data: Data, slot: int, side: int, left_m: float, urg
     if not urgent:
         return
 
+    if vehicle.speed_mps < STOPPED_MPS:
+        _hold_back(model, data, follower_slot, behind_m)
     lanes_to_cross = max(abs(node.offset), 1)
     reserve_m = 0.0 if lanes_to_cross == 1 else _ROOM_PER_LANE_M * (1 if side < 0 else 2)
     if leader_blocks and leader_slot == ahead and model.nodes[leader.node].offset * side < 0:  # it wants our lane
@@ -92,6 +96,19 @@ def _ask_for_room(
         pass_m = gap_m + kind.min_gap_m + follower.length_m + vehicle.length_m + model.types[vehicle.type].min_gap_m
         passing_mps = max(follower.speed_mps, vehicle.speed_mps + _LET_PASS_MPS)
         _advise(vehicle, max(passing_mps - pass_m / time_s, 0.0))
+
+
+@inlined
+def _hold_back(model: Model, data: Data, follower_slot: int, gap_m: float) -> None:
+    """In slow traffic, the first driver who is still behind a stranded vehicle leaves room for it."""
+    follower = data.vehicles[follower_slot]
+    while gap_m < _HELD_GAP_M and follower.behind:
+        gap_m += follower.position_m + model.types[follower.type].min_gap_m
+        follower = data.vehicles[follower.behind]
+        gap_m -= follower.position_m + model.types[follower.type].min_gap_m
+    kind = model.types[follower.type]
+    if _HELD_GAP_M <= gap_m < FAR / 2 and follower.speed_mps < kind.decel_mps2:
+        _advise(follower, following_mps(gap_m - _HELD_GAP_M, 0.0, kind, model.step_s))
 
 
 @inlined

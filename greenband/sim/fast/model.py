@@ -1,13 +1,15 @@
 """Compiling a scenario into the static model."""
 
+from statistics import fmean
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from greenband.scenarios.scenario import Scenario
+from greenband.sim.fast.detours import find_detours, timed_edges
 from greenband.sim.fast.roads import compile_lanes, compile_links
 from greenband.sim.fast.routes import RouteUnroller
-from greenband.sim.fast.types import ROUTE, VEHICLE_TYPE, Model
+from greenband.sim.fast.types import EDGE, ROUTE, VEHICLE_TYPE, Model
 
 _models: WeakKeyDictionary[Scenario, Model] = WeakKeyDictionary()
 
@@ -19,13 +21,37 @@ def model_of(scenario: Scenario) -> Model:
 
 
 def _compile(scenario: Scenario) -> Model:
-    demand, unroller = scenario.demand, RouteUnroller(scenario.network)
-    routes = np.array([(unroller.first_node(route), route.edges[-1]) for route in demand.routes], dtype=ROUTE)
+    network, demand, unroller = scenario.network, scenario.demand, RouteUnroller(scenario.network)
+    routes: list[tuple[float, ...]] = []
+    first_choice, route_edges = [], []
+    for choices in find_detours(scenario):
+        first_choice.append(len(routes))
+        for route in choices:
+            timed, penalty_s = timed_edges(network, route) if len(choices) > 1 else ([], 0.0)
+            span = (len(route_edges), len(route_edges) + len(timed))
+            routes.append((unroller.first_node(route), route.edges[-1], len(choices), *span, penalty_s))
+            route_edges += timed
+    departures = np.concatenate(demand.draws)
+    departures["route"] = np.array(first_choice)[departures["route"]]
+
     nodes, stops = unroller.tables()
     links, foes = compile_links(scenario, unroller.used_connections)
-    lanes, upstream, conflicts = compile_lanes(scenario.network, unroller.used_connections, links)
-    fields = VEHICLE_TYPE.names or ()
-    types = np.array([tuple(getattr(kind, field) for field in fields) for kind in demand.types], dtype=VEHICLE_TYPE)
-    step_s = 1 / max(round(1 / scenario.step_s), 1)  # lights change on whole seconds
-    departures = np.concatenate(demand.draws)
-    return Model(step_s, lanes, upstream, conflicts, links, foes, nodes, stops, routes, types, departures)
+    lanes, upstream, conflicts = compile_lanes(network, unroller.used_connections, links)
+    own_lanes = [[network.lanes[lane] for lane in edge.lanes] for edge in network.edges]
+    edges = [(own[0].length_m, fmean(lane.speed_mps for lane in own), len(own)) for own in own_lanes]
+    types = [tuple(getattr(kind, field) for field in VEHICLE_TYPE.names or ()) for kind in demand.types]
+    return Model(
+        step_s=1 / max(round(1 / scenario.step_s), 1),  # lights change on whole seconds
+        lanes=lanes,
+        upstream=upstream,
+        conflicts=conflicts,
+        links=links,
+        foes=foes,
+        nodes=nodes,
+        stops=stops,
+        routes=np.array(routes, dtype=ROUTE),
+        route_edges=np.array(route_edges, dtype=np.uint32),
+        edges=np.array(edges, dtype=EDGE),
+        types=np.array(types, dtype=VEHICLE_TYPE),
+        departures=departures,
+    )

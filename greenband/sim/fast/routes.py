@@ -9,6 +9,8 @@ from greenband.scenarios.network import Network
 from greenband.sim.fast.roads import entry_link
 from greenband.sim.fast.types import NODE, STOP, Table
 
+_ROUNDABOUT_SEEN_M = 300.0
+
 
 @dataclass(slots=True)
 class _Choice:
@@ -21,6 +23,9 @@ class _Choice:
     link: int = 0
     stop: int = 0
     node: int = 0
+    exits: int = 0  # of the next roundabout that it can pass, if it lasts for as long as the route stays on that
+    circle_m: float = 0.0
+    approach_m: float = 0.0  # from its start to that roundabout
 
 
 Layer = dict[int, _Choice]  # by lane, from the kerb inwards
@@ -77,7 +82,8 @@ class RouteUnroller:
             choice.node, choice.offset = first + number, min((each - number for each in best), key=abs)
             sides = (choice.node - 1 if number else 0, choice.node + 1 if number + 1 < len(choices) else 0)
             lane = lanes[choice.lane]
-            measures = (lane.length_m, lane.speed_mps, choice.reach_m, choice.offset)
+            circle_m = choice.circle_m if choice.exits > 1 else 0.0
+            measures = (lane.length_m, lane.speed_mps, choice.reach_m, circle_m, choice.offset)
             self._nodes.append(
                 (choice.lane, choice.next, choice.link, *sides, choice.stop, *measures, False, not following)
             )
@@ -92,6 +98,9 @@ class RouteUnroller:
             if connections[index].to_lane in following
             and all(vehicle_class in lanes[inside].classes for inside in connections[index].via)
         ]
+        circling = self._network.edges[lanes[choice.lane].edge].roundabout
+        if circling and not self._network.edges[lanes[next(iter(following))].edge].roundabout:
+            choice.exits, choice.circle_m = 1, lanes[choice.lane].length_m
         if not options:
             return
         index, target = max(options, key=lambda option: (option[1].reach_m, -abs(option[1].offset)))
@@ -100,9 +109,13 @@ class RouteUnroller:
         for number, inside in reversed(list(enumerate(connection.via))):
             lane = lanes[inside]
             link = entry_link(index) + 1 if number < len(connection.via) - 1 else 0
-            measures = (lane.length_m, lane.speed_mps, lane.length_m + target.reach_m, 0)
+            measures = (lane.length_m, lane.speed_mps, lane.length_m + target.reach_m, 0.0, 0)
             self._nodes.append((inside, choice.next, link, 0, 0, 0, *measures, True, False))
             choice.next = len(self._nodes) - 1
+        if target.exits and not choice.exits and target.approach_m < _ROUNDABOUT_SEEN_M:
+            driven_m = sum(lanes[lane].length_m for lane in (choice.lane, *connection.via))
+            choice.exits, choice.circle_m = target.exits + circling, target.circle_m + circling * driven_m
+            choice.approach_m = 0.0 if circling else target.approach_m + driven_m
         if connection.foes or connection.light or connection.state != "M":
             choice.link = entry_link(index)
         # A change that cannot be avoided anyway does not count against the lanes that come closest.

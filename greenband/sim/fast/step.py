@@ -6,6 +6,7 @@ from greenband.sim.fast.insertion import insert_vehicles
 from greenband.sim.fast.lights import run_programs
 from greenband.sim.fast.moving import move_vehicles
 from greenband.sim.fast.planning import plan_speeds
+from greenband.sim.fast.routing import measure_edges
 from greenband.sim.fast.types import Data, Model, Table
 
 
@@ -24,6 +25,7 @@ def simulate(
                 given = lights[index, second]
                 for signal in range(len(controlled)):
                     data.letters[signal] = given[signal] if controlled[signal] else data.letters[signal]
+            measure_edges(model, data, round(world.time_s - world.begin_s), world.slots_used)
             until_s = min(world.time_s + 1, world.end_s) - 0.5 * model.step_s
             while world.time_s < until_s:
                 run_programs(data, world, model.step_s)
@@ -42,6 +44,7 @@ def _one_world(batch: Data, index: int) -> Data:
         batch.world[index],
         batch.vehicles[index],
         batch.lanes[index],
+        batch.edges[index],
         batch.busy[index],
         batch.trips[index],
         batch.backlog[index],

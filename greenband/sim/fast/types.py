@@ -78,6 +78,7 @@ NODE = _record(
     ("length_m", _F),
     ("limit_mps", _F),
     ("reach_m", _F),  # how far from its start the route can be followed without changing lane
+    ("circle_m", _F),  # how far this lane runs round the roundabout just ahead, if that is past two exits
     ("offset", np.int8),  # lanes to cross to reach the best one; negative towards the kerb
     ("inside", _B),  # it lies in a junction
     ("last", _B),  # the route ends on it
@@ -85,7 +86,25 @@ NODE = _record(
 
 STOP = _record(("start_m", _F), ("duration_s", _F), ("until_s", np.float64), ("resume_node", _I))
 
-ROUTE = _record(("first_node", _I), ("destination", _I))  # the node is the one nearest to the kerb
+ROUTE = _record(
+    ("first_node", _I),  # the one nearest to the kerb
+    ("destination", _I),
+    ("choices", _I),  # this route and those after it that a trip may take in its place
+    ("first_edge", _I),  # in `Model.route_edges`
+    ("end_edge", _I),
+    ("penalty_s", _F),
+)
+
+EDGE = _record(("length_m", _F), ("limit_mps", _F), ("lanes", _I))
+
+PERIODS = 9  # that make up the time over which routers average speeds
+EDGE_STATE = _record(
+    ("time_s", _F),  # to drive along it at its average speed
+    ("total_mps", _F),  # the sum of `periods_mps`
+    ("shortfall_mps", _F),  # scratch
+    ("followers", _I),  # scratch
+    ("periods_mps", (_F, PERIODS)),  # samples of how far its speed was below the limit, summed
+)
 
 VEHICLE_TYPE = _record(
     ("length_m", _F),
@@ -186,6 +205,8 @@ class Model(NamedTuple):
     nodes: Table  # [node] NODE
     stops: Table  # [stop] STOP
     routes: Table  # [route] ROUTE
+    route_edges: Table  # edges, for the routes that trips choose among
+    edges: Table  # [edge] EDGE
     types: Table  # [type] VEHICLE_TYPE
     departures: Table  # DEPARTURE: every draw of the demand, one after the other
 
@@ -196,6 +217,7 @@ class Data(NamedTuple):
     world: Table  # [1] WORLD
     vehicles: Table  # [slot] VEHICLE
     lanes: Table  # [lane] LANE_STATE
+    edges: Table  # [edge] EDGE_STATE
     busy: Table  # [junction] uint64: a bit for each lane that may hold a vehicle
     trips: Table  # [trip] TRIP_STATE, by time
     backlog: Table  # [edge] int32
