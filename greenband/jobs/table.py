@@ -13,6 +13,8 @@ JOBS = {
     "timing-plan": "greenband.jobs.timing_plan:TimingPlanJob",
     "rule": "greenband.jobs.searched_controllers:RuleJob",
     "local-mdp": "greenband.jobs.searched_controllers:LocalMdpJob",
+    "transit": "greenband.jobs.transit:TransitJob",
+    "transit-policy": "greenband.jobs.transit_policy:TransitPolicyJob",
 }
 
 

@@ -9,7 +9,7 @@ from greenband.jit import inlined, kernel
 from greenband.sim.transit.problem import Problem
 
 # What a path adds: stops, time, saving to passengers, pieces joined, time on roads that already have a bus.
-# The last two are of the whole route: its detours, and how far its ends are apart.
+# The last is of the whole route: how much longer it takes than the drive between its ends.
 STOPS, TIME, SAVING, JOINS, REPEATED, DETOUR = range(6)
 
 
@@ -24,7 +24,13 @@ class Builder(NamedTuple):
 
 @kernel
 def describe_extensions(
-    problem: Problem, builder: Builder, survey: Survey, length: int, weights: np.ndarray, out: np.ndarray, mask: np.ndarray
+    problem: Problem,
+    builder: Builder,
+    survey: Survey,
+    length: int,
+    weights: np.ndarray,
+    out: np.ndarray,
+    mask: np.ndarray,
 ) -> None:
     """Fill out[end * stops + target, feature] and mask[the same]. A route begins with a choice of its first stop.
 
@@ -63,7 +69,7 @@ def describe_extensions(
 
 @inlined
 def _sum_outwards(problem: Problem, builder: Builder, survey: Survey, length: int, end: int) -> None:
-    """Go through the tree of shortest paths from one end, nearest stops first, adding each stop to its parent's sums."""
+    """Go through the tree of shortest paths from one end, nearest stops first, adding each to its parent's sums."""
     path, along, sums = builder.path, builder.along, builder.sums[end]
     root, far = (path[length - 1], path[0]) if end == 0 else (path[0], path[length - 1])
     along[0] = 0

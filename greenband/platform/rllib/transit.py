@@ -17,6 +17,8 @@ from greenband.policies.transit.model import RoutePolicy
 from greenband.policies.transit.trained import JOB
 from greenband.scenarios.transit.synthetic import generate_task
 
+_EPISODE_STEPS_PER_STOP = 3  # about; the learning rate's schedule counts updates
+
 
 class ReinforceConfig(ColumnarConfig):
     def __init__(self, algo_class: type | None = None) -> None:
@@ -51,7 +53,9 @@ class ReinforceLearner(TorchLearner):
         taken = log_odds.gather(-1, batch[Columns.ACTIONS][:, None].long())[:, 0]
         policy_loss = -(taken * batch[Columns.ADVANTAGES]).mean()
         entropy = -(log_odds.exp() * log_odds).sum(-1).mean()
-        self.metrics.log_dict({"policy_loss": policy_loss.item(), "entropy": entropy.item()}, key=module_id, reduce="mean")
+        self.metrics.log_dict(
+            {"policy_loss": policy_loss.item(), "entropy": entropy.item()}, key=module_id, reduce="mean"
+        )
         return policy_loss - config.entropy_coeff * entropy
 
 
@@ -59,12 +63,13 @@ def configure(job: Any) -> ReinforceConfig:
     settings = job.settings
     shape = {"layers": settings.layers, "heads": settings.heads, "width": settings.width}
     tasks, worlds = partial(generate_task, settings.training_stops), settings.cities * settings.networks
+    updates = settings.steps // (worlds * max(settings.runners, 1) * _EPISODE_STEPS_PER_STOP * settings.training_stops)
     config = ReinforceConfig().update_from_dict(
         {
             "make_env": partial(ConstructionEnv, tasks, worlds=worlds, group=settings.networks),
             "group": settings.networks,
             "updates_per_iteration": 5,
-            "lr": settings.lr,
+            "lr": [[0, settings.lr], [updates // 2 + 1, settings.lr], [updates + 2, settings.lr / 20]],
             "entropy_coeff": settings.entropy,
             "policy_job": JOB,
             "policy_description": shape,

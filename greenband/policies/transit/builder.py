@@ -35,7 +35,9 @@ class RouteBuilder:
     def __init__(self, site: Site, chooser: Chooser, size: int, rng: np.random.Generator) -> None:
         self._chooser, self._rng = chooser, rng
         self._seen = blank_observations(site.task.city.stop_count, size)
-        self._sites = [Construction(site, {name: rows[row] for name, rows in self._seen.items()}) for row in range(size)]
+        self._sites = [
+            Construction(site, {name: rows[row] for name, rows in self._seen.items()}) for row in range(size)
+        ]
 
     def next_routes(self, networks: Sequence[Routes]) -> Routes:
         """One more route for each of these networks."""

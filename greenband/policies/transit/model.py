@@ -48,7 +48,9 @@ class RoutePolicy(nn.Module):
     def forward(self, observation: dict[str, Tensor]) -> Tensor:
         """Log-probabilities of the actions, [row, action]. Neighbouring rows of one route share their embeddings."""
         stops = observation["stops"]
-        new = torch.cat([torch.ones_like(stops[:1, 0, 0], dtype=torch.bool), (stops[1:] != stops[:-1]).flatten(1).any(1)])
+        new = torch.cat(
+            [torch.ones_like(stops[:1, 0, 0], dtype=torch.bool), (stops[1:] != stops[:-1]).flatten(1).any(1)]
+        )
         embeddings = self.embed({name: observation[name][new] for name in ("stops", "neighbours", "roads")})
         return self.decide(embeddings.index_select(0, new.cumsum(0) - 1), observation)
 
@@ -69,9 +71,13 @@ class RoutePolicy(nn.Module):
         for_paths, for_halting = self.context(torch.cat([on_route, route], -1)).chunk(2, -1)
 
         # Alpha and the state of the route set the weights, so that one net serves passengers and operators.
-        hidden = (self.path(paths).unflatten(1, (2, -1)) + (embeddings + for_paths[:, None])[:, None]).relu().flatten(1, 2)
+        hidden = (
+            (self.path(paths).unflatten(1, (2, -1)) + (embeddings + for_paths[:, None])[:, None]).relu().flatten(1, 2)
+        )
         direct, learned = self.path_weights(route)[:, :, None].split([PATH_FEATURES, _HEAD_WIDTH], 1)
-        extensions = (paths @ direct + 0.25 * (hidden @ learned))[..., 0].masked_fill(~allowed[:, :-1], _BARRED).log_softmax(-1)
+        extensions = (
+            (paths @ direct + 0.25 * (hidden @ learned))[..., 0].masked_fill(~allowed[:, :-1], _BARRED).log_softmax(-1)
+        )
 
         on_offer = (extensions.exp().detach()[:, None] @ paths)[:, 0]
         halting = self.halt(torch.cat([for_halting.relu(), on_offer, route], -1)).masked_fill(~allowed[:, -1:], _BARRED)

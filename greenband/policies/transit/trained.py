@@ -22,7 +22,9 @@ class PolicyChooser:
 
     @torch.inference_mode()
     def log_odds(self, observation: dict[str, np.ndarray], rows: np.ndarray) -> np.ndarray:
-        seen = {name: torch.from_numpy(observation[name][rows]) for name in ("on_route", "route", "paths", "action_mask")}
+        seen = {
+            name: torch.from_numpy(observation[name][rows]) for name in ("on_route", "route", "paths", "action_mask")
+        }
         return self._model.decide(self._embeddings[rows], seen).numpy()
 
 
@@ -32,7 +34,9 @@ def load_chooser(path: Path, threads: int = 1) -> PolicyChooser:
     policy = load_policy(path, JOB)
     try:
         with torch.device("meta"):  # so that a damaged description cannot claim memory
-            shapes = {name: tuple(tensor.shape) for name, tensor in RoutePolicy(**policy.description).state_dict().items()}
+            shapes = {
+                name: tuple(tensor.shape) for name, tensor in RoutePolicy(**policy.description).state_dict().items()
+            }
         if shapes != {name: array.shape for name, array in policy.weights.items()}:
             raise ValueError
     except (TypeError, ValueError, ArithmeticError, RuntimeError):

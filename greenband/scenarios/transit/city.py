@@ -1,15 +1,16 @@
 """A city: stops, the roads between them, and who wants to go where."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from greenband.errors import UserError
-
-MOST_STOPS = 3000  # every table is stops x stops
+from greenband.scenarios.transit.folder import MOST_STOPS
 
 StopId = int | str
 Routes = list[list[int]]  # each route's stops, as indices into `City.ids`
@@ -52,6 +53,22 @@ class City:
     def longest_drive_min(self) -> float:
         drive_min = self.shortest_drives[0]
         return float(drive_min.max(where=np.isfinite(drive_min), initial=0))
+
+    def road_faults(self, route: list[int]) -> list[str]:
+        if len(route) < 2:
+            return ["has fewer than two stops"]
+        roadless = [(a, b) for a, b in pairwise(route) if np.isinf(self.link_min[a, b])]
+        return [f"has no road from {self.ids[a]} to {self.ids[b]}" for a, b in roadless]
+
+    def faults(self, route: list[int]) -> list[str]:
+        """Why a route is not a simple path along roads from one terminal to another."""
+        repeated = [stop for stop, visits in Counter(route).items() if visits > 1]
+        open_ends = [stop for stop in route[:1] + route[-1:] if not self.terminal[stop]]
+        return [
+            *self.road_faults(route),
+            *(f"visits stop {self.ids[stop]} more than once" for stop in repeated),
+            *(f"ends at stop {self.ids[stop]}, which is no terminal" for stop in open_ends),
+        ]
 
     def name_stops(self, stops: np.ndarray) -> str:
         """The first few of these stops, for a message."""

@@ -1,9 +1,13 @@
-"""Which of a folder's files make up a city."""
+"""Which names and files make up a city, and how large it may be. This module is quick to import."""
 
 import re
 from pathlib import Path
 
 from greenband.errors import UserError
+
+MOST_STOPS = 3000  # every table is stops x stops
+MOST_ROUTES = 2000
+MOST_ROUTE_STOPS = 500
 
 BUILT_IN = {
     "city": "a generated city of 50 stops, for bus routes; city-N has N stops, and city-N-SEED is another such city",
@@ -12,7 +16,8 @@ GENERATED = re.compile(r"city(?:-([0-9]{1,9})(?:-([0-9]{1,9}))?)?")
 
 # A file's role is the last of these words in its name.
 _ROLES = re.compile(
-    r".*(?:(?P<times>travel[ _-]?times?)|(?P<demand>demand)|(?P<coords>coord)|(?P<links>link|edge)|(?P<nodes>node|stop))",
+    r".*(?:(?P<times>travel[ _-]?times?)|(?P<demand>demand)|(?P<coords>coord)"
+    r"|(?P<links>link|edge)|(?P<nodes>node|stop))",
     re.IGNORECASE,
 )
 
@@ -30,7 +35,9 @@ def city_files(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder; a city is a folder of tables or matrices, or the built-in `city`")
     roles = files_by_role(folder)
-    wanted = ("times", "demand", "coords") if "times" in roles and "links" not in roles else ("nodes", "links", "demand")
+    wanted = (
+        ("times", "demand", "coords") if "times" in roles and "links" not in roles else ("nodes", "links", "demand")
+    )
     for role in wanted:
         if role not in roles and role != "coords":
             raise UserError(

@@ -25,7 +25,11 @@ def read_matrix_city(name: str, times_file: Path, demand_file: Path, coords_file
     np.fill_diagonal(link_min, np.inf)
     np.fill_diagonal(demand, 0)
     _refuse(times_file, link_min <= 0, "a travel time must be above 0, or Inf where there is no road")
-    _refuse(times_file, np.isinf(link_min) & np.isfinite(link_min.T), "Inf, but the way back is a road; routes run both ways")
+    _refuse(
+        times_file,
+        np.isinf(link_min) & np.isfinite(link_min.T),
+        "Inf, but the way back is a road; routes run both ways",
+    )
     _refuse(demand_file, (demand < 0) | np.isinf(demand), "demand must be finite and not negative")
     if position is not None:
         _refuse(coords_file, np.isinf(position), "a coordinate must be finite")

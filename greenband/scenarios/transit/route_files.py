@@ -5,9 +5,9 @@ from pathlib import Path
 
 from greenband.errors import UserError
 from greenband.scenarios.transit.city import City, Routes
+from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
 from greenband.scenarios.transit.stop_ids import StopIndex
 from greenband.scenarios.transit.tables import read_text
-from greenband.scenarios.transit.task import MOST_ROUTES
 
 ROUTES_NAME = "routes.json"
 
@@ -22,8 +22,8 @@ def read_routes(path: Path, city: City) -> Routes:
     routes = content.get("routes") if isinstance(content, dict) else content
     if not isinstance(routes, list) or not all(isinstance(route, list) for route in routes):
         raise UserError(f'{file} must hold {{"routes": [[stop id, ...], ...]}}')
-    if len(routes) > MOST_ROUTES or max(map(len, routes), default=0) > 2 * city.stop_count:
-        raise UserError(f"{file} has over {MOST_ROUTES:,} routes, or one far longer than the city has stops")
+    if len(routes) > MOST_ROUTES or max(map(len, routes), default=0) > MOST_ROUTE_STOPS:
+        raise UserError(f"{file} has over {MOST_ROUTES:,} routes, or one with over {MOST_ROUTE_STOPS} stops")
     index = StopIndex(city.ids)
     return [[index.find(stop, f"{file} route {number}") for stop in route] for number, route in enumerate(routes, 1)]
 

@@ -62,5 +62,7 @@ def generate_task(stops: int, rng: np.random.Generator) -> Task:
     """A random city with random limits that leave room to serve it. Alpha is 0, 1 or anything between."""
     max_stops = int(rng.integers(max(stops // 5, 3), max(stops // 2, 3) + 1))
     min_stops = int(rng.integers(2, max(max_stops * 2 // 3, 2) + 1))
-    routes = math.ceil(stops / (max_stops - 1) * rng.uniform(1.6, 4))
-    return Task(generate_city(stops, rng), routes, min_stops, max_stops, alpha=float(np.clip(rng.uniform(-0.3, 1.4), 0, 1)))
+    city = generate_city(stops, rng)
+    dead_ends = int((np.diff(city.roads.indptr) == 1).sum())
+    routes = math.ceil(stops / (max_stops - 1) * rng.uniform(1.6, 4)) + dead_ends // 2
+    return Task(city, routes, min_stops, max_stops, alpha=float(np.clip(rng.uniform(-0.3, 1.4), 0, 1)))

@@ -26,7 +26,9 @@ def read_text(file: Path) -> str:
 def parse_number(text: str, where: str) -> float:
     """A number with a decimal point or a decimal comma."""
     if _GROUPED.fullmatch(text):
-        raise UserError(f"{where}: {text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those")
+        raise UserError(
+            f"{where}: {text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those"
+        )
     try:
         value = float(text.replace(",", "."))
     except ValueError:

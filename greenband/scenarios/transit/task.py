@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from greenband.scenarios.transit.city import City, Routes
 
 TRANSFER_MIN = 5.0
-MOST_ROUTES = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +18,7 @@ class Task:
     keep: Routes = field(default_factory=list)  # lines that must stay as they are
     start: Routes = field(default_factory=list)  # other lines to begin from
 
-    def cost(self, mean_trip_min: float, route_time_min: float) -> float:
+    def cost(self, mean_trip_min: float, route_time_min: float, routes: int | None = None) -> float:
         """The two times, each scaled by the city's longest shortest drive, and weighted by alpha."""
-        weighted_min = self.alpha * mean_trip_min + (1 - self.alpha) * 2 * route_time_min / self.routes
+        weighted_min = self.alpha * mean_trip_min + (1 - self.alpha) * 2 * route_time_min / (routes or self.routes)
         return weighted_min / self.city.longest_drive_min

@@ -12,10 +12,8 @@ from greenband.search.transit.search import Search
 from greenband.search.transit.walk import CLIMBED, EVALUATED, TRAVELLED, TRIED, walk
 from greenband.sim.transit.score import unpack_routes
 
-_MOST_CLIMBING = 0.2
-_POWER = 1.5
-_EVEN = 0.2
-_SHARP = 1.0
+_MOST_CLIMBING = 0.12
+_EVEN_SHARE = 0.3  # of the moves, spread over all kinds whatever their record
 _QUENCH_FROM = 0.99
 _STRETCHES = 500
 _LONGEST_STRETCH = 5000
@@ -41,14 +39,14 @@ class Annealing(Search):
 
         # Steer the share of changes that go uphill along a falling curve, which starts lower when time is short.
         start = min(_MOST_CLIMBING, 0.01 * math.sqrt(planned / self._places))
-        wanted = start * ((1 - progress) ** _POWER + 0.002)
+        wanted = start * ((1 - progress) ** 1.3 + 0.002)
         climbing = tally[:, CLIMBED].sum() / max(tally[:, EVALUATED].sum(), 1)
         self._temperature = min(self._temperature * math.exp(0.1 * max(1 - climbing / wanted, -3)), 1.0)
 
     def _mix(self) -> np.ndarray:
         """Favour the kinds of move that have lately moved the cost furthest, up or down."""
-        reach = (self._recent[:, TRAVELLED] / (self._recent[:, TRIED] + 1)) ** _SHARP + 1e-30
-        return _EVEN / MOVE_COUNT + (1 - _EVEN) * reach / reach.sum()
+        reach = np.sqrt(self._recent[:, TRAVELLED] / (self._recent[:, TRIED] + 1)) + 1e-30
+        return _EVEN_SHARE / MOVE_COUNT + (1 - _EVEN_SHARE) * reach / reach.sum()
 
     def best(self) -> Routes:
         return unpack_routes(*self._best[:2])

@@ -1,4 +1,4 @@
-"""The evolutionary algorithm of Nikolić and Teodorović (EA), and its neural form (NEA), where a policy replaces routes."""
+"""The evolutionary algorithm of Nikolić and Teodorović (EA), and NEA, where a policy replaces routes."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _MUTATIONS_PER_KIND = 5  # of each member, between selections
 
 
 class Evolution(Search):
-    """Each member tries mutations and keeps those that do no harm; then the better members tend to replace the worse."""
+    """Each member tries mutations and keeps those that do no harm; then better members tend to replace worse."""
 
     def __init__(self, task: Task, rng: np.random.Generator, chooser: Chooser | None = None) -> None:
         super().__init__(task, rng)

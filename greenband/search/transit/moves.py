@@ -20,6 +20,7 @@ from greenband.sim.transit.problem import Problem
 
 MOVE_COUNT = 10
 GROW, TRIM, SLIDE, REROUTE, TURN_BACK, REDIRECT, CLONE, COPY_TAIL, SWAP_TAILS, SWAP_MIDDLES = range(MOVE_COUNT)
+_MOST_TRIMMED = 2  # a swap that overshoots the limit by more is slow to score, and hardly ever taken
 
 
 @kernel
@@ -98,6 +99,8 @@ def _cross(problem: Problem, layout: Layout, move: int, change: Change, length: 
         mine[place], second[place] = path[place], theirs[place]
     if move != COPY_TAIL:
         crossed = follow(second, follow(second, other_cut + 1, mine, cut + 1, end), theirs, other_end, other_length)
+        if max(crossed, length + other_length - crossed) > problem.max_stops + _MOST_TRIMMED:
+            return 0
         change.routes[1] = other
         change.lengths[1] = fit(problem, second, crossed, other_length if below(2) else crossed)
         if change.lengths[1] == 0:

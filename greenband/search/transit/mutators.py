@@ -13,7 +13,7 @@ _CHANCE_OF_SHORTENING = 0.2
 
 @kernel
 def mutate(problem: Problem, draft: Draft, change: Change, count: int, replacing: bool) -> None:
-    """Add or delete a stop at an end; if `replacing`, every other mutation is the shortest drive from an end instead."""
+    """Add or delete a stop at an end; if `replacing`, every other mutation is instead a new drive from an end."""
     layout, path = draft.layout, change.paths[0]
     for index in range(count):
         route = problem.kept + below(len(layout.lengths) - problem.kept)
@@ -31,6 +31,10 @@ def mutate(problem: Problem, draft: Draft, change: Change, count: int, replacing
 def offer(problem: Problem, draft: Draft, change: Change, route: int, length: int) -> None:
     """Put the change's first path in a route's place, if it keeps to the limits and costs no more."""
     path = change.paths[0]
-    if problem.min_stops <= length <= problem.max_stops and problem.terminal[path[0]] and problem.terminal[path[length - 1]]:
+    if (
+        problem.min_stops <= length <= problem.max_stops
+        and problem.terminal[path[0]]
+        and problem.terminal[path[length - 1]]
+    ):
         change.routes[0], change.routes[1], change.lengths[0] = route, -1, length
         attempt(problem, draft, change, 0.0)

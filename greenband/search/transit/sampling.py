@@ -24,7 +24,9 @@ class Sampling(Search):
         self._best, self._cost = self.free_routes(self.draft_of(task.start)), math.inf  # in case time runs out first
 
     def advance(self, progress: float, planned: int) -> None:
-        self._building = self._building or [list(self.task.keep) for _ in range(min(_BATCH, planned - self.evaluations))]
+        self._building = self._building or [
+            list(self.task.keep) for _ in range(min(_BATCH, planned - self.evaluations))
+        ]
         for routes, route in zip(self._building, self._builder.next_routes(self._building), strict=True):
             routes.append(route)
         if len(self._building[0]) == self.task.routes:

@@ -1,22 +1,25 @@
 """What every search for a network shares."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from greenband.scenarios.transit.city import Routes
+from greenband.scenarios.transit.feasibility import require_possible
 from greenband.scenarios.transit.task import Task
+from greenband.search.transit.start import feasible_network
 from greenband.sim.transit.draft import Draft, new_draft
 from greenband.sim.transit.layout import new_change
 from greenband.sim.transit.problem import compile_task
 from greenband.sim.transit.score import unpack_routes
-from greenband.search.transit.start import feasible_network
 
 
 class Search(ABC):
     """It holds a feasible network from the start, and improves it in short stretches of work."""
 
     def __init__(self, task: Task, rng: np.random.Generator) -> None:
+        require_possible(task)
         self.task, self.rng = task, rng
         self.problem = compile_task(task)
         self.change = new_change(self.problem)
@@ -31,11 +34,11 @@ class Search(ABC):
         """The best network so far, kept lines first."""
 
     @abstractmethod
-    def state(self) -> dict:
+    def state(self) -> dict[str, Any]:
         """What `restore` needs, as JSON."""
 
     @abstractmethod
-    def restore(self, state: dict) -> None:
+    def restore(self, state: dict[str, Any]) -> None:
         """Go on from there, with this search's own random numbers."""
 
     def draft_of(self, routes: Routes) -> Draft:

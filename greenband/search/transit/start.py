@@ -33,7 +33,7 @@ def feasible_network(
             raise UserError(f"found no path of {task.min_stops} to {task.max_stops} stops{ends} in {task.city.name}")
         chosen.append(change.paths[0, :length].tolist() or chosen[-1])
     layout = new_layout(problem, *pack_routes(chosen, task.routes, problem.max_stops))
-    if _mend(problem, layout, change, _MENDING_MOVES if len(task.keep) < task.routes else 0):
+    if _mend(problem, layout, change, _MENDING_MOVES):
         raise UserError(_why_not(task, unpack_routes(layout.stops, layout.lengths)))
     return layout.stops, layout.lengths
 

@@ -39,7 +39,9 @@ def new_draft(problem: Problem, stops: np.ndarray, lengths: np.ndarray) -> Draft
     np.fill_diagonal(ride, NEVER)
 
     exact = np.empty((count, count))
-    sweep_routes(problem.link_ticks.astype(float), float(problem.boarding_ticks), stops, lengths, exact, exact[0].copy())
+    sweep_routes(
+        problem.link_ticks.astype(float), float(problem.boarding_ticks), stops, lengths, exact, exact[0].copy()
+    )
     trip = np.zeros_like(ride)
     trip[:, :count] = np.minimum(exact, NEVER)
     mean_ticks = np.sum(problem.share * trip[:, :count], dtype=float) / 2 - problem.boarding_ticks

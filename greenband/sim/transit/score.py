@@ -33,7 +33,9 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
     stops, lengths = pack_routes(routes, len(routes), max(map(len, routes), default=0))
     link_keys = np.round(city.link_min * _UNITS_PER_MIN) * _BOARDINGS
     keys = np.empty_like(link_keys)
-    sweep_routes(link_keys, round(transfer_min * _UNITS_PER_MIN) * _BOARDINGS + 1.0, stops, lengths, keys, keys[0].copy())
+    sweep_routes(
+        link_keys, round(transfer_min * _UNITS_PER_MIN) * _BOARDINGS + 1.0, stops, lengths, keys, keys[0].copy()
+    )
 
     possible = (city.demand > 0) & np.isfinite(keys)
     impossible = (city.demand > 0) & ~possible
@@ -41,7 +43,7 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
     units, boardings = np.divmod(keys[possible].astype(np.int64), _BOARDINGS)
     link_times = [city.link_min[a, b] + city.link_min[b, a] for route in routes for a, b in pairwise(route)]
 
-    violations = [f"route {number} {fault}" for number, route in enumerate(routes, 1) for fault in faults(city, route)]
+    violations = [f"route {number} {fault}" for number, route in enumerate(routes, 1) for fault in city.faults(route)]
     unserved = np.setdiff1d(np.arange(city.stop_count), [stop for route in routes for stop in route])
     if len(unserved):
         violations.append(f"no route serves {city.name_stops(unserved)}")
@@ -57,17 +59,18 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
     )
 
 
-def faults(city: City, route: list[int]) -> list[str]:
-    """Why a route is not a simple path along roads from one terminal to another."""
-    if len(route) < 2:
-        return ["has fewer than two stops"]
-    ids = city.ids
-    roadless = [(a, b) for a, b in pairwise(route) if np.isinf(city.link_min[a, b])]
-    return [
-        *(f"has no road from {ids[a]} to {ids[b]}" for a, b in roadless),
-        *(f"visits stop {ids[stop]} more than once" for stop in np.flatnonzero(np.bincount(route) > 1)),
-        *(f"ends at stop {ids[end]}, which is no terminal" for end in (route[0], route[-1]) if not city.terminal[end]),
-    ]
+def broken_limits(
+    routes: Routes, count: int | None, min_stops: int | None, max_stops: int | None, keep: Routes
+) -> list[str]:
+    """How a network departs from a planner's limits, of which any may be absent."""
+    broken = [f"there are {len(routes)} routes, not {count}"] if count not in (None, len(routes)) else []
+    for number, route in enumerate(routes, 1):
+        if min_stops and len(route) < min_stops:
+            broken.append(f"route {number} has {len(route)} stops, under min_stops={min_stops}")
+        if max_stops and len(route) > max_stops:
+            broken.append(f"route {number} has {len(route)} stops, over max_stops={max_stops}")
+    missing = [number for number, line in enumerate(keep, 1) if line not in routes and line[::-1] not in routes]
+    return broken + [f"kept line {number} is missing" for number in missing]
 
 
 def pack_routes(routes: Routes, count: int, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,103 @@
+"""What the two transit jobs share: a city, limits on its routes, and the scoring of networks and of policies."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from pydantic import Field
+
+from greenband.errors import UserError
+from greenband.jobs.job import Job, Row
+from greenband.runs.settings import LOCATION, Settings
+from greenband.runs.validation import unknown
+from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
+
+if TYPE_CHECKING:
+    from greenband.policies.transit.builder import Chooser
+    from greenband.scenarios.transit.city import City, Routes
+    from greenband.scenarios.transit.task import Task
+
+
+class BusSettings(Settings):
+    seeds: int = Field(1, ge=1, le=10_000, description="a policy is scored on seeds 0..N-1")
+    routes: int | None = Field(None, ge=1, le=MOST_ROUTES, description="how many, kept lines included")
+    min_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
+    max_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
+    alpha: float = Field(1, ge=0, le=1, description="1 minimises the mean trip, 0 the route time")
+    transfer_min: float = Field(5, ge=0, le=600, description="minutes that a transfer costs")
+    start: Annotated[str | None, LOCATION] = Field(None, description="a routes file to start from: today's network")
+    keep: Annotated[str | None, LOCATION] = Field(None, description="a routes file of lines that must stay")
+    draws: int = Field(100, ge=1, description="networks that a policy builds alone, of which the best counts")
+
+
+S = TypeVar("S", bound=BusSettings)
+
+
+class BusJob(Job[S]):
+    metric = "cost"
+    columns = ("mean_trip_min", "route_time_min", "direct_share", "one_transfer_share", "feasible")
+    controllers = {"random-routes": "bus routes from random shortest paths: a policy's control"}  # noqa: RUF012
+
+    def read_task(self, city: "City") -> "Task":
+        from greenband.scenarios.transit.request import make_task
+
+        chosen = {"routes", "min_stops", "max_stops", "alpha", "transfer_min", "start", "keep"}
+        return make_task(city, **self.settings.model_dump(include=chosen))
+
+    def task_of(self, seed: int) -> "Task":
+        raise NotImplementedError
+
+    def score(self, controllers: Sequence[str], seeds: Sequence[int]) -> Iterator[Row]:
+        designers = {controller: self._designer(controller, seeds[0]) for controller in controllers}
+        for controller, design in designers.items():
+            for seed in seeds:
+                task = self.task_of(seed)
+                yield {"controller": controller, "seed": seed} | self.figures(task, design(task, seed))
+
+    def figures(self, task: "Task", routes: "Routes") -> Row:
+        """A network is held to the limits that were given, not to those that would be chosen for a search."""
+        from greenband.sim.transit.score import broken_limits, score_routes
+
+        settings, score = self.settings, score_routes(task.city, routes, task.transfer_min)
+        broken = broken_limits(routes, settings.routes, settings.min_stops, settings.max_stops, task.keep)
+        violations, trip_min = [*score.violations, *broken], score.mean_trip_min
+        shares = ("direct_share", "one_transfer_share", "two_transfer_share", "more_transfer_share")
+        return {
+            "cost": None if trip_min is None else task.cost(trip_min, score.route_time_min, len(routes)),
+            "mean_trip_min": trip_min,
+            "route_time_min": score.route_time_min,
+            **dict(zip(shares, score.transfer_shares, strict=True)),
+            "impossible_share": score.impossible_share,
+            "feasible": not violations,
+            "violations": violations,
+        }
+
+    def _designer(self, controller: str, seed: int) -> Callable[["Task", int], "Routes"]:
+        from greenband.scenarios.transit.route_files import read_routes
+
+        if controller in self.controllers:
+            from greenband.policies.transit.builder import RandomChooser
+
+            return partial(self._sample, RandomChooser())
+        if not (file := Path(controller).expanduser()).exists():
+            bare = file.name == controller and not file.suffix
+            raise UserError(unknown("controller", controller, self.controllers) if bare else f"no such file: {file}")
+        if file.suffix == ".safetensors":
+            from greenband.policies.transit.trained import load_chooser
+
+            return partial(self._sample, load_chooser(file))
+        routes = read_routes(file, self.task_of(seed).city)
+        return lambda task, seed: routes
+
+    def _sample(self, chooser: "Chooser", task: "Task", seed: int) -> "Routes":
+        import numpy as np
+
+        from greenband.search.transit.methods import Budget
+        from greenband.search.transit.sampling import Sampling
+
+        search = Sampling(task, np.random.default_rng(seed), chooser)
+        Budget(math.inf, self.settings.draws).spend(search, time.monotonic)
+        return search.best()
