@@ -77,7 +77,7 @@ def _settings_of(job: Job[Any], trial: Trial) -> Settings:
 
 
 def _adopt(winner: Trial, job_name: str, settings: Settings, run: RunFolder) -> None:
-    experiment = settings.model_dump(mode="json", exclude=set(StudySettings.model_fields))
+    experiment = settings.model_dump(mode="json", exclude=set(StudySettings.model_fields)) | {"chains": 1}
     text = f"# The settings of {winner.name}, for `greenband train`.\n{to_yaml({'job': job_name, **experiment})}"
     file = run.path / "experiment.yaml"
     if not file.exists() or file.read_text(encoding="utf-8") != text:

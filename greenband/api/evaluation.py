@@ -29,12 +29,13 @@ def evaluate(scenario: Location, *controllers: Location, out: Location | None = 
     """
     if not controllers:
         raise UserError("name at least one controller; `greenband list` shows the built-in ones")
-    name = str(settings.get("job") or _job_for(os.path.expanduser(scenario)))  # noqa: PTH111 (Path drops "./")
+    name = str(settings.get("job") or _job_for(str(Path(scenario).expanduser())))
     kind = job_class(name)
     job = kind(validate(kind.settings_model, merged_values(name, [typed_layer({**settings, "scenario": scenario})])))
     sources = {os.fspath(given): _source(os.fspath(given), kind.controllers) for given in controllers}
     if out is not None:
-        require_unused(Path(out))
+        out = Path(out).expanduser()
+        require_unused(out)
     result = Result.of(job, score_all(job.evaluate, sources, job.settings.seeds))
     if out is None:
         return result

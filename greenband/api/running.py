@@ -1,6 +1,7 @@
 """The verbs `train`, `tune` and `resume`."""
 
 import os
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -100,4 +101,5 @@ def _finish(folder: RunFolder, name: str, job: Job[Any], settings: Settings, add
             run_trials(job, name, study, folder, address)
         return conclude(job, name, study, folder)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"to go on from the last checkpoint: greenband resume {folder.path}") from None
+        command = shlex.join(["greenband", "resume", str(folder.path), *(["--address", address] if address else [])])
+        raise KeyboardInterrupt(f"to go on from the last checkpoint: {command}") from None

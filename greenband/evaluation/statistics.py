@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, stdtrit
 
 _RESAMPLES = 4000
 
@@ -20,6 +19,8 @@ def bootstrap_interval(values: ArrayLike) -> tuple[float, float] | None:
     Repeats and seeds are both resampled, since every repeat is scored on the same seeds. Plain percentiles are too
     narrow for small samples, so they are moved outwards by Student's t (Hesterberg's expanded interval).
     """
+    from scipy.special import ndtr, stdtrit  # slow to import, and `list` comes through here
+
     table = np.atleast_2d(np.asarray(values, float))
     if table.size < 2:
         return None

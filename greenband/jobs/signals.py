@@ -1,10 +1,12 @@
 """Signal control: every junction is an agent that asks for its next stage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
+from greenband.jobs.job import Finished
 from greenband.jobs.lights import LightsJob, LightsSettings
 from greenband.policies.settings import PPOSettings
 from greenband.runs.settings import TrainingSettings
@@ -32,3 +34,7 @@ class SignalsJob(LightsJob[SignalsSettings]):
         if self.settings.steps is None:
             decided["steps"] = default_steps(self.scenario, self.settings, decided["engine"])
         return decided
+
+    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
+        if (run / self.product).read_bytes() == (run / "initial.safetensors").read_bytes():
+            yield "No trained policy beat the initial weights on the validation seeds, so those were kept."

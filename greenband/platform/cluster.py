@@ -11,7 +11,7 @@ import ray
 from ray.exceptions import AuthenticationError
 
 from greenband.errors import UserError
-from greenband.platform.embedded import QUIET, embedded_ray, terminating_as_interrupt
+from greenband.platform.embedded import embedded_ray, quiet_init, terminating_as_interrupt
 from greenband.platform.shipping import pack
 from greenband.runs.settings import Settings
 
@@ -42,10 +42,9 @@ def _joined(address: str, parcel: str) -> Iterator[None]:
     with patch.dict(os.environ, environment), terminating_as_interrupt():
         try:
             try:
-                ray.init(address, runtime_env=runtime, **QUIET)
+                quiet_init(address, runtime_env=runtime)
             except (ConnectionError, AuthenticationError, RuntimeError, ValueError) as error:
                 raise UserError(f"cannot join the cluster at {address}: {' '.join(str(error).split())}") from None
-            with terminating_as_interrupt():  # Ray has put its own handler there
-                yield
+            yield
         finally:
             ray.shutdown()

@@ -14,11 +14,9 @@ from unittest.mock import patch
 
 import psutil
 import ray
-from ray._private import parameter, ray_constants
+from ray._private import parameter, ray_constants, utils
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
-
-QUIET: dict[str, Any] = {"logging_level": logging.CRITICAL, "log_to_driver": False}
 
 _OBJECT_STORE_BYTES = 2**30
 
@@ -29,9 +27,14 @@ def embedded_ray(cpus: int) -> Iterator[None]:
     memory = min(_OBJECT_STORE_BYTES, psutil.virtual_memory().total // 8)
     with terminating_as_interrupt(), confinement():
         with bare_nodes():
-            ray.init("local", num_cpus=cpus, object_store_memory=memory, **QUIET)
-        with terminating_as_interrupt():  # Ray has put its own handler there
-            yield
+            quiet_init("local", num_cpus=cpus, object_store_memory=memory)
+        yield
+
+
+def quiet_init(address: str, **options: Any) -> None:
+    """`ray.init` without its logs, and without its handler for SIGTERM, which would exit with no word."""
+    with patch.object(utils, "set_sigterm_handler"):
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
 
 
 @contextmanager
@@ -40,10 +43,12 @@ def confinement() -> Iterator[None]:
     earlier = set(psutil.Process().children(recursive=True))
     environment = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     # A folder of its own leaves another Ray's alone. It holds sockets, whose paths must be short.
-    parent = "/tmp" if os.name == "posix" else None
+    # Workers' temporary files go there too, so that killing a worker leaves none. This process keeps its own folder.
+    own = tempfile.gettempdir()
+    parent = "/tmp" if os.name == "posix" else own
     with (
         tempfile.TemporaryDirectory(prefix="greenband-", dir=parent, ignore_cleanup_errors=True) as scratch,
-        patch.dict(os.environ, environment, RAY_TMPDIR=scratch),
+        patch.dict(os.environ, environment, RAY_TMPDIR=scratch, TMPDIR=scratch),
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # the first variable, which Ray has already read
     ):
         AuthenticationTokenLoader.instance().reset_cache()

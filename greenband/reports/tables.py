@@ -33,7 +33,8 @@ def comparison_table(standings: Sequence[Standing], metric: str, columns: Sequen
 
 def study_table(ranking: Sequence[Sequence[Trial]]) -> str:
     """The best candidates, with their cost on validation seeds and, for finalists, on fresh ones."""
-    names = [name for name in ranking[0][0].point if name != "seed"]
+    seeds_differ = len({trials[0].point["seed"] for trials in ranking}) > 1
+    names = [name for name in ranking[0][0].point if name != "seed" or seeds_differ]
     lines = [["trial", *names, "cost", "95% interval", "confirmed", "stopped at"]]
     for trials in ranking[:_SHOWN]:
         first = trials[0]

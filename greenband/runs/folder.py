@@ -1,6 +1,7 @@
 """The run folder: everything that a command was given, and everything that came of it."""
 
 import json
+import os
 import platform
 import secrets
 from collections.abc import Iterator
@@ -33,6 +34,9 @@ def write_whole(path: Path, text: str) -> None:
 def require_unused(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UserError(f"{path} exists, and is never overwritten; choose another --out, or resume it")
+    parent = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise UserError(f"cannot create {path}: {parent} is not a folder that you may write to")
 
 
 def fresh_path(experiment: str, scenario: str) -> Path:

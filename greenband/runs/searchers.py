@@ -1,6 +1,7 @@
 """Ways to pick points from a search space, a round at a time.
 
-Each is a function of its seed and of the costs that it is told, so a resumed study replays it exactly.
+Each is a function of its seed and of the costs that it is told, so a resumed study replays it exactly. Each
+imports its library when it is chosen, since these take longer to load than most commands take to run.
 """
 
 import itertools
@@ -11,9 +12,7 @@ from typing import Any
 
 from greenband.runs.settings import Settings
 from greenband.runs.space import Dimension
-from greenband.search.annealing import Annealing
 from greenband.search.box import Box, Search
-from greenband.search.evolution import Evolution
 
 Point = dict[str, Any]
 Rounds = Generator[list[Point], list[float], None]  # yields a round's points, and is sent their costs
@@ -67,12 +66,16 @@ def _optuna(settings: Settings) -> Rounds:
 
 
 def _annealing(settings: Settings) -> Rounds:
+    from greenband.search.annealing import Annealing
+
     moves = settings.points_per_round
     cooling_rounds = math.ceil(point_count(settings) / moves) + 1
     return _in_unit_box(settings, Annealing(_box(settings), moves + 1, settings.seed, cooling_rounds))
 
 
 def _evolution(settings: Settings) -> Rounds:
+    from greenband.search.evolution import Evolution
+
     rounds = math.ceil(point_count(settings) / settings.points_per_round)
     return _in_unit_box(settings, Evolution(_box(settings), settings.points_per_round, settings.seed, rounds))
 

@@ -44,6 +44,7 @@ def command(monkeypatch, capsys, tmp_path):
         ("train signals --address nonsense", "HOST:PORT"),
         ("train signals out=here", "write --out here"),
         ("train signals space.lr=[0.1,0.2]", "`tune` searches"),
+        ("evaluate junction plan --out broken.sumocfg/results", "not a folder that you may write to"),
         ("resume .", "not a run folder"),
         ("evaluate corridr plan", "did you mean 'corridor'?"),
         ("evaluate junction plan greddy", "did you mean 'greedy'?"),
