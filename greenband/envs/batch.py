@@ -22,6 +22,11 @@ class Step:
     terminated: NDArray[np.bool_]  # [world, agent] its task is over, as opposed to cut off by the clock
     done: NDArray[np.bool_]  # [world] the episode has ended; the world stands still until it is reset
 
+    def due_rows(self) -> Observation:
+        """A copy of what the agents with a choice observe, each [row, ...], in the order of `np.nonzero(due)`."""
+        rows = np.flatnonzero(self.due)
+        return {name: seen.reshape(-1, *seen.shape[2:]).take(rows, axis=0) for name, seen in self.observation.items()}
+
 
 class BatchEnv(Protocol):
     worlds: int

@@ -141,7 +141,7 @@ def _describe_lane(a: _Arrays, world: int, approach: int, shown: NDArray[np.uint
 
 @inlined
 def _add_lane(a: _Arrays, world: int, approach: int, stage: int, now: int, row: NDArray[np.float32]) -> None:
-    """A lane counts for a stage by the chance that three of its vehicles in a row may go: one that may not blocks it."""
+    """A lane counts for a stage by the chance that three vehicles in a row may go: one that may not blocks it."""
     kept = served = lost = giving_way = open_ = open_now = np.float32(0)
     for movement in range(a.first_movement[approach], a.first_movement[approach + 1]):
         share, service, before = a.memory[world, movement, _SHARE], a.service[movement, stage], a.service[movement, now]

@@ -10,11 +10,11 @@ from ray.rllib.core.learner.torch.torch_learner import TorchLearner
 from ray.rllib.utils.metrics import NUM_ENV_STEPS_SAMPLED_LIFETIME
 
 from greenband.platform.rllib.algorithm import ColumnarAlgorithm, ColumnarConfig
+from greenband.platform.rllib.module import FORBIDDEN
 from greenband.platform.rllib.rollout import Rollout
 from greenband.platform.rllib.runner import ColumnarRunner
 
 _WEIGHTS = "weights"
-_VALUE_ROWS = 4096  # values are computed in pieces that fit the processor's cache
 
 
 class ColumnarPPOConfig(ColumnarConfig):
@@ -23,6 +23,7 @@ class ColumnarPPOConfig(ColumnarConfig):
         self.lambda_ = 0.9
         self.clip_param = 0.2
         self.entropy_coeff = 0.01
+        self.barrier_coeff = 0.0
         self.total_updates = 100  # over these, the learning rate and the entropy bonus fall to nearly nothing
         self.vf_loss_coeff = 1.0
         self.reward_scale = 1.0
@@ -39,7 +40,7 @@ class ColumnarPPO(ColumnarAlgorithm):
 
     @staticmethod
     def training_rows(runner: ColumnarRunner, rollout: Rollout) -> dict[str, Any]:
-        config, values = runner.config, _values(runner, rollout.rows[Columns.OBS])
+        config, values = runner.config, rollout.rows[Columns.VF_PREDS]
         advantages, known = rollout.advantages(values / config.reward_scale, config.gamma, config.lambda_)
         if known.sum() < 2:
             return {}
@@ -56,6 +57,13 @@ class ColumnarPPO(ColumnarAlgorithm):
 class PPOLearner(TorchLearner):
     config: Any
 
+    def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
+        parameters = self.get_parameters(self.module[module_id])
+        optimizer = torch.optim.Adam(parameters, fused=True)  # a quarter of the overhead, which small models feel
+        self.register_optimizer(
+            module_id=module_id, optimizer=optimizer, params=parameters, lr_or_lr_schedule=config.lr
+        )
+
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         self._remaining = max(1 - (timesteps[NUM_ENV_STEPS_SAMPLED_LIFETIME] - 1) / self.config.total_updates, 0.02)
         self._set_optimizer_lr(self.get_optimizer(), self.config.lr * self._remaining)
@@ -67,22 +75,25 @@ class PPOLearner(TorchLearner):
         clipped = ratio.clamp(1 - config.clip_param, 1 + config.clip_param)
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         entropy = -(log_odds.exp() * log_odds).sum(-1).mean()
+        # Entropy's pull fades as an action becomes rare, so a seldom useful one is lost for good. This pull does not.
+        barrier = -log_odds.masked_fill(log_odds < FORBIDDEN / 2, 0).sum(-1).mean()
+        bonus = self._remaining * (config.entropy_coeff * entropy - config.barrier_coeff * barrier)
 
-        module: Any = self.module[module_id].unwrapped()
-        errors = module.compute_values(batch) - batch[Columns.VALUE_TARGETS]
+        errors = fwd_out[Columns.VF_PREDS] - batch[Columns.VALUE_TARGETS]
         vf_loss = torch.nn.functional.huber_loss(errors * batch[_WEIGHTS], torch.zeros_like(errors))
 
         self._figures = module_id, {"policy_loss": policy_loss, "vf_loss": vf_loss, "entropy": entropy}
-        return policy_loss + config.vf_loss_coeff * vf_loss - config.entropy_coeff * self._remaining * entropy
+        return policy_loss + config.vf_loss_coeff * vf_loss - bonus
+
+    def postprocess_gradients(self, gradients_dict: Any) -> Any:
+        return gradients_dict
+
+    def apply_gradients(self, gradients_dict: Any) -> None:
+        """RLlib clips and checks tensor by tensor, which takes as long as a small model's backward pass."""
+        if torch.nn.utils.clip_grad_norm_(self._params.values(), self.config.grad_clip, foreach=True).isfinite():
+            self.get_optimizer().step()
 
     def after_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         super().after_gradient_based_update(timesteps=timesteps)
         module_id, figures = self._figures
         self.metrics.log_dict({name: value.item() for name, value in figures.items()}, key=module_id, reduce="mean")
-
-
-@torch.inference_mode()
-def _values(runner: ColumnarRunner, observation: dict[str, Any]) -> np.ndarray:
-    pieces = zip(*(torch.from_numpy(array).split(_VALUE_ROWS) for array in observation.values()), strict=True)
-    batches = ({Columns.OBS: dict(zip(observation, piece, strict=True))} for piece in pieces)
-    return torch.cat([runner.module.compute_values(batch) for batch in batches]).numpy()

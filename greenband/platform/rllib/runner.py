@@ -25,6 +25,7 @@ class ColumnarRunner(EnvRunner, Checkpointable):
         torch.set_num_threads(config.torch_threads)
         self.env = config.make_env([config.seed or 0, self.worker_index or 0])
         self.module = config.get_multi_rl_module_spec(spaces=self.get_spaces()).build()[DEFAULT_MODULE_ID]
+        self.module.eval()
         self._step: Step | None = None
 
     def sample(self, **kwargs: Any) -> Rollout:
@@ -50,10 +51,11 @@ class ColumnarRunner(EnvRunner, Checkpointable):
         return Rollout(joined, **{name: np.stack(column) for name, column in columns.items()})
 
     def _decide(self, step: Step) -> dict[str, Any]:
-        observation = {name: array[step.due] for name, array in step.observation.items()}
+        observation = step.due_rows()
         with torch.inference_mode():
             tensors = {name: torch.from_numpy(array) for name, array in observation.items()}
-            output = self.module.forward_exploration({Columns.OBS: tensors})
+            # The public method would walk the whole module twice a call, to set the mode that it is already in.
+            output = self.module._forward_exploration({Columns.OBS: tensors})
         return {Columns.OBS: observation, **{name: tensor.numpy() for name, tensor in output.items()}}
 
     def get_metrics(self) -> dict[str, float]:

@@ -37,6 +37,7 @@ def configure(job: Any) -> ColumnarPPOConfig:
             "lambda_": math.exp(-settings.decision_s / settings.trace_s),
             "clip_param": settings.clip,
             "entropy_coeff": settings.entropy,
+            "barrier_coeff": settings.barrier,
             "reward_scale": 0.25 / settings.horizon_s,  # a standing queue of four is worth -1
             "policy_job": JOB,
             "policy_description": describe(settings, settings.hidden),

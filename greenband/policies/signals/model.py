@@ -9,14 +9,13 @@ from torch import Tensor, nn
 from greenband.errors import UserError
 from greenband.policies.signals.rules import GREEDY
 
-_RULE_SHARPNESS = 4.0
-_CORRECTION_SCALE = 4.0
+_SHARPNESS = 4.0  # with less, early exploration is too wild to learn from
 
 
 class StageScorer(nn.Module):
     """It reads `stages`, [row, stage, feature], and `junction`, [row, feature], so it fits a junction of any shape."""
 
-    def __init__(self, observation_space: spaces.Dict, action_space: spaces.Discrete, hidden: int = 48) -> None:
+    def __init__(self, observation_space: spaces.Dict, action_space: spaces.Discrete, hidden: int = 64) -> None:
         super().__init__()
         if not {"stages", "junction"} <= set(observation_space):
             raise UserError("the default model needs an observation with 'stages' and 'junction'; or give model=")
@@ -26,27 +25,22 @@ class StageScorer(nn.Module):
         self.junction = nn.Linear(junction_width, hidden)
         self.middle = nn.Linear(hidden, hidden)
         self.correction = nn.Parameter(torch.zeros(hidden))
-        self.critic = nn.Sequential(
-            nn.Linear(junction_width + stage_width, 2 * hidden),
-            nn.ReLU(inplace=True),
-            nn.Linear(2 * hidden, hidden),
-            nn.ReLU(inplace=True),
-            nn.Linear(hidden, 2),
-        )
+        self.critic = nn.Linear(hidden + junction_width, hidden)
+        self.value = nn.Linear(hidden, 2)
 
-    def forward(self, observation: Mapping[str, Tensor]) -> Tensor:
-        stages = observation["stages"]
-        hidden = self.stage(_compress(stages)).add_(self.junction(_compress(observation["junction"]))[:, None])
-        correction = self.middle(hidden.relu_()).relu() @ self.correction
+    def forward(self, observation: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """Scores, [row, stage], and values, [row]. Sharing layers lets every row's value teach the scores too."""
+        stages, junction = observation["stages"], _compress(observation["junction"])
+        hidden = self.stage(_compress(stages)).add_(self.junction(junction)[:, None]).relu_()
+        hidden = self.middle(hidden.flatten(0, 1)).relu_().view_as(hidden)
         rule = stages @ self.rule
         # A busy junction's scores are scaled down, which keeps their order and leaves them within reach of learning.
         rule = rule * rule.detach().abs().amax(dim=1, keepdim=True).add_(1).rsqrt_()
-        return _RULE_SHARPNESS * rule + _CORRECTION_SCALE * correction
+        scores = _SHARPNESS * (rule + hidden @ self.correction)
 
-    def value(self, observation: Mapping[str, Tensor]) -> Tensor:
-        seen = torch.cat([observation["junction"], observation["stages"].amax(dim=1)], dim=1)
-        level, root = self.critic(_compress(seen)).unbind(dim=1)
-        return level - (root + 1) ** 2  # the cost of a queue grows faster than its length
+        options = (hidden * observation["action_mask"][..., None].float()).sum(dim=1)
+        level, root = self.value(self.critic(torch.cat([options, junction], dim=1)).relu_()).unbind(dim=1)
+        return scores, level - (root + 1) ** 2  # the cost of a queue grows faster than its length
 
 
 def _compress(counts: Tensor) -> Tensor:

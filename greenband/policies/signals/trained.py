@@ -58,6 +58,6 @@ class TrainedPolicy:
         mask = step.observation["action_mask"]
         scores = np.zeros(mask.shape, np.float32)
         if step.due.any():
-            rows = {name: torch.from_numpy(array[step.due]) for name, array in step.observation.items()}
-            scores[step.due] = self._model(rows).numpy()
+            rows = {name: torch.from_numpy(array) for name, array in step.due_rows().items()}
+            scores[step.due] = self._model(rows)[0].numpy()
         return np.where(mask, scores, -np.inf).argmax(axis=-1)
