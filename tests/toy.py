@@ -65,6 +65,9 @@ class ToyJob(Job):
             for seed in seeds:
                 yield {"controller": controller, "seed": seed, "distance": abs(position - self.target) + seed % 2}
 
+    def prepare(self, say):
+        return {"length": 1} if self.target > 10 else {"length": self.settings.length}
+
     def caption(self):
         return "A walk"
 

@@ -16,7 +16,7 @@ from greenband.jobs.job import Job
 from greenband.jobs.table import job_class
 from greenband.runs.experiment import read_experiment, typed_layer
 from greenband.runs.folder import RunFolder, fresh_path, require_unused
-from greenband.runs.settings import Settings, available_cpus
+from greenband.runs.settings import Settings, available_cpus, file_choices
 from greenband.runs.study import Study
 
 _PLACEMENT = ("cpus", "gpus", "max_concurrent", "wait_s", "storage")  # these may change when a run is resumed
@@ -75,12 +75,20 @@ def _start(verb: str, experiment: str, given: dict[str, Any], out: Location | No
     path = fresh_path(experiment, settings.scenario) if out is None else Path(out).expanduser()
     require_unused(path)
     knock(address)
-    job = _local_job(name, settings)
-    decided = job.prepare(partial(print, flush=True))
-    settings = checked_settings(name, values | decided, address)
-    folder = RunFolder.create(path, name, settings, verb=verb, experiment=experiment, product=job.product)
+    choices = file_choices(settings)
+    jobs = [_local_job(name, checked_settings(name, values | choice, address)) for choice in choices]
+    decided = [job.prepare(partial(print, flush=True)) for job in jobs]
+    settings = checked_settings(name, values | choices[0] | decided[0], address)
+    facts = {"verb": verb, "experiment": experiment, "product": jobs[0].product}
+    folder = RunFolder.create(path, name, settings, **facts, decided=_where_they_differ(decided))
     with folder.locked():
-        return _finish(folder, name, job.with_settings(_local_settings(settings)), settings, address)
+        return _finish(folder, name, jobs[0].with_settings(_local_settings(settings)), settings, address)
+
+
+def _where_they_differ(decided: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One scenario of a space may need another engine, or more steps, than the next."""
+    names = [name for name, value in decided[0].items() if any(each.get(name) != value for each in decided)]
+    return [{name: each.get(name) for name in names} for each in decided]
 
 
 def _local_settings(settings: Settings) -> Settings:
@@ -94,7 +102,7 @@ def _local_job(name: str, settings: Settings) -> Job[Any]:
 
 def _finish(folder: RunFolder, name: str, job: Job[Any], settings: Settings, address: str | None) -> Result:
     try:
-        study = Study(settings, folder.path)
+        study = Study(settings, folder.path, folder.facts.get("decided", ()))
         if study.remaining:
             from greenband.platform.tuner import run_trials  # every check above comes before Ray's slow import
 

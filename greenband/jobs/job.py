@@ -37,10 +37,10 @@ class Task(Protocol):
 
 
 @dataclass(frozen=True)
-class Finished:
+class Finished(Generic[S]):
     """A trial that came to a result."""
 
-    settings: Settings
+    settings: S
     cost: float
     folder: Path  # holds what its task wrote
 
@@ -100,6 +100,6 @@ class Job(ABC, Generic[S]):
         """The figure by which products are selected."""
         return fmean(row[self.metric] for row in self.score([str(product)], seeds))
 
-    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterable[str]:
+    def conclude(self, run: Path, trials: Sequence[Finished[S]]) -> Iterable[str]:
         """Write what else belongs in the run folder, which holds the winner's files, and return lines to print."""
         return ()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ray import tune
@@ -16,6 +16,7 @@ from greenband.reports.progress import Show
 from greenband.runs.study import Study
 from greenband.runs.trial import Trial
 
+RESTARTS = 3  # of a trial whose process or node is lost
 _DEFAULT_WAIT_S = 120.0
 
 
@@ -54,8 +55,12 @@ class Recorder(tune.Callback):
             self._end(record)
 
     def on_trial_error(self, iteration: int, trials: Any, trial: TuneTrial, **_: Any) -> None:
-        details = str(trial.get_pickled_error() or trial.get_error() or "its process was lost")
-        self._fail(self._record(trial), details.strip().splitlines()[-1], details)
+        if trial.num_failures <= RESTARTS:  # it was given an idle actor that had died, and Tune does not try again
+            self._study.put_back(self._record(trial))
+            return
+        details = Path(trial.error_file).read_text(errors="replace")
+        lost = "its process was lost each time, as when it crashes or runs out of memory"
+        self._fail(self._record(trial), lost if "actor died" in details else details.strip().splitlines()[-1], details)
 
     def on_step_end(self, iteration: int, trials: list[TuneTrial], **_: Any) -> None:
         """Tune would wait for ever for resources that never come."""

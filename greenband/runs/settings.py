@@ -1,5 +1,6 @@
 """The settings that every job has. A job adds its own by subclassing."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, Literal
@@ -73,6 +74,13 @@ class TrainingSettings(Settings):
 
 def location_names(model: type[Settings]) -> list[str]:
     return [name for name, field in model.model_fields.items() if LOCATION in field.metadata]
+
+
+def file_choices(settings: Settings) -> list[dict[str, Any]]:
+    """Each combination of the scenarios and other files in the space; a single empty one where there are none."""
+    names = [name for name in location_names(type(settings)) if name in settings.space]
+    combinations = itertools.product(*(settings.space[name].examples for name in names))
+    return [dict(zip(names, combination, strict=True)) for combination in combinations]
 
 
 def relocate(model: type[Settings], values: dict[str, Any], move: Callable[[str], str]) -> dict[str, Any]:

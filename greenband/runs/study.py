@@ -2,13 +2,13 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
 from greenband.errors import UserError
 from greenband.runs.searchers import Point, point_count, rounds
-from greenband.runs.settings import Settings
+from greenband.runs.settings import Settings, file_choices
 from greenband.runs.trial import Trial
 
 MAX_TRIALS = 10_000
@@ -27,8 +27,10 @@ def trial_count(settings: Settings) -> int:
 
 
 class Study:
-    def __init__(self, settings: Settings, run: Path) -> None:
+    def __init__(self, settings: Settings, run: Path, decided: Sequence[Point] = ()) -> None:
+        """Where the space has several scenarios, `decided` holds the settings that the job chose for each."""
         self.settings, self.run = settings, run
+        self._decided = list(zip(file_choices(settings), decided, strict=False))
         self.size = trial_count(settings)
         self.trials = {trial.number: trial for trial in Trial.read_all(run)}
         for trial in self.trials.values():
@@ -62,6 +64,9 @@ class Study:
             self._start_round()
         return self._waiting.popleft() if self._waiting else None
 
+    def put_back(self, trial: Trial) -> None:
+        self._waiting.appendleft(trial)
+
     def _start_round(self) -> None:
         costs = [mean_cost(best_of_each_repeat(group)) for group in self._round]
         points = self._rounds.send(costs) if costs else next(self._rounds)
@@ -70,6 +75,9 @@ class Study:
 
     def _add_group(self, point: Point) -> list[Trial]:
         repeats, chains = self.settings.repeats, self.settings.chains
+        for choice, decided in self._decided:
+            if all(point[name] == value for name, value in choice.items()):
+                point = point | {name: value for name, value in decided.items() if name not in point}
         group = []
         for index in range(repeats * chains):
             number = self._groups * repeats * chains + index

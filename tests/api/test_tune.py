@@ -54,6 +54,12 @@ def test_a_seed_sweep_ends_in_an_interval_over_repeats(tune):
     assert -2.021 < pooled.interval[0] < -2.01 < pooled.interval[1] < -1.999
 
 
+def test_each_scenario_of_a_space_is_prepared_by_itself(tune, tmp_path):
+    (tmp_path / "far.txt").write_text("20")
+    result = tune(space={"scenario": ["built-in", tmp_path / "far.txt"]}, max_concurrent=1)
+    assert [(trial.point["length"], trial.cost) for trial in result.trials] == [(4, 2), (1, 19)]
+
+
 def test_optuna_runs_its_rounds_under_tune(tune):
     result = tune(space={"x": {"uniform": [0, 10]}}, searcher="optuna", samples=10, length=1)
     assert len(result.trials) == 10
