@@ -12,8 +12,8 @@ FORBIDDEN = -1e9  # the logit of a masked action
 class CategoricalModule(TorchRLModule):
     """For a choice among actions. `model_config["make_model"](observation_space, action_space)` builds the model.
 
-    The model maps a dict of [row, ...] tensors to logits, [row, action], and values, [row]. An `action_mask` in the
-    observation is applied here.
+    The model maps a dict of [row, ...] tensors to logits, [row, action]; with a critic, to logits and values, [row].
+    An `action_mask` in the observation is applied here.
     """
 
     model_config: dict[str, Any]
@@ -23,10 +23,11 @@ class CategoricalModule(TorchRLModule):
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         observation = batch[Columns.OBS]
-        logits, values = self.model(observation)
+        output = self.model(observation)
+        logits, values = (output, None) if isinstance(output, torch.Tensor) else output
         if "action_mask" in observation:
             logits = logits.masked_fill(observation["action_mask"] == 0, FORBIDDEN)
-        return {Columns.ACTION_DIST_INPUTS: logits, Columns.VF_PREDS: values}
+        return {Columns.ACTION_DIST_INPUTS: logits} | ({} if values is None else {Columns.VF_PREDS: values})
 
     def _forward_exploration(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         output = self._forward(batch)
