@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ from greenband.scenarios.transit.folder import BUILT_IN, GENERATED, files_by_rol
 
 if TYPE_CHECKING:
     from greenband.policies.transit.builder import Chooser
+    from greenband.scenarios.transit.city import City
     from greenband.scenarios.transit.task import Task
     from greenband.search.transit.search import Search
 
@@ -46,11 +47,14 @@ class TransitJob(BusJob[TransitSettings]):
     product = "routes.json"
     scenarios = BUILT_IN
 
-    def __init__(self, settings: TransitSettings) -> None:
+    def __init__(self, settings: TransitSettings, city: "City | None" = None) -> None:
         from greenband.scenarios.transit.load import load_city
 
         super().__init__(settings)
-        self.request = self.read_task(load_city(settings.scenario))
+        self.request = self.read_task(city or load_city(settings.scenario))
+
+    def with_settings(self, settings: TransitSettings) -> Self:
+        return type(self)(settings, self.request.city if settings.scenario == self.settings.scenario else None)
 
     @classmethod
     def recognises(cls, scenario: str) -> bool:

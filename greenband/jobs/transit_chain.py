@@ -79,4 +79,5 @@ def write_reports(job: "TransitJob", run: Path, trials: Sequence[Finished]) -> I
         table.writeheader()
         table.writerows(front)
     draw_front(run / "front.png", task.city.name, networks, front)
-    yield f"\nThe Pareto front, also in front.csv and front.png:\n{front_table(front)}"
+    yield "\nCosts at different alphas do not compare, so choose from the Pareto front (front.csv, front.png):"
+    yield front_table(front)

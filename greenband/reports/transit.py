@@ -49,7 +49,8 @@ def draw_routes(file: Path, city: City, routes: Routes, kept: int = 0) -> None:
     size = min(4000 / city.stop_count, 90)
     terminal = city.terminal & (not city.terminal.all())
     for marker, chosen in ("o", ~terminal), ("s", terminal):
-        axes.scatter(*position[chosen].T, size, "white", marker, edgecolors="0.2", linewidths=0.7, zorder=3)
+        x, y = position[chosen].T
+        axes.scatter(x, y, s=size, c="white", marker=marker, edgecolors="0.2", linewidths=0.7, zorder=3)
     for name, point in zip(city.ids, position, strict=True) if city.stop_count <= _MOST_LABELS else ():
         axes.annotate(str(name), point, (5, 5), textcoords="offset points", fontsize=7, parse_math=False)
     if len(routes) <= _MOST_IN_LEGEND:

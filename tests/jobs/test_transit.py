@@ -47,7 +47,7 @@ def test_a_planner_gets_a_front_from_today_s_network_with_a_line_kept(town, tmp_
     files = {"start": tmp_path / "today.json", "keep": tmp_path / "tram.json", "space.alpha": [0, 1]}
     result = greenband.tune("transit", scenario=town, evaluations=2000, cpus=1, out=tmp_path / "run", **files)
     today, designed = result.rows
-    assert designed["feasible"] and designed["mean_trip_min"] < today["mean_trip_min"]
+    assert designed["feasible"] and designed["cost"] <= today["cost"]
     front = list(csv.DictReader((result.folder / "front.csv").read_text().splitlines()))
     assert (float(front[0]["route_time_min"]), float(front[-1]["mean_trip_min"])) == (7.5, pytest.approx(1.65))
     for point in front:

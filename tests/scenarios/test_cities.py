@@ -42,6 +42,11 @@ def test_files_as_people_save_them_give_the_same_city(tmp_path, files, form):
     assert city.position.shape == (3, 2)
 
 
+@pytest.mark.parametrize("rows", ["Gare;École;1,250\nÉcole;Gare;0,5", "Gare;École;1.250\nÉcole;Gare;0.500"])
+def test_a_file_s_other_numbers_settle_what_a_mark_means(tmp_path, rows):
+    assert load_city(folder_of(tmp_path, TABLES | {"demand.csv": f"from;to;demand\n{rows}"})).demand[0, 1] == 1.25
+
+
 def test_coordinates_may_begin_with_a_count(tmp_path):
     city = load_city(folder_of(tmp_path, MATRICES | {"TownCoords.txt": "3\n" + MATRICES["TownCoords.txt"]}))
     assert (city.ids, city.position[2].tolist()) == ((1, 2, 3), [2, 0])
@@ -56,7 +61,8 @@ def test_coordinates_may_begin_with_a_count(tmp_path):
         ("links.csv", "from,to,time\nGare,École,0\n", "above 0"),
         ("links.csv", "from,to,time\nGare,École,1,5\n", "more cells than the header"),
         ("links.csv", "from,to,time\nGare,École,1\nÉcole,Gare,1\nÉcole,Old Mill,2\n", "line 4: .* no way back"),
-        ("demand.csv", "from;to;demand\nGare;École;1,200\n", "could be 1200 or 1.200"),
+        ("demand.csv", "from;to;demand\nGare;École;1,200\n", "could be 1200 or 1.2000"),
+        ("demand.csv", "from;to;demand\nGare;École;1.200\n", "could be 1200 or 1.2000"),
         ("demand.csv", "from,to,demand\nGare,Gare,5\n", "no demand"),
         ("nodes.csv", "id\nGare\nGare\n", "listed twice"),
         ("nodes.csv", "id\n" + "\n".join(map(str, range(3001))), "from 2 to 3,000"),

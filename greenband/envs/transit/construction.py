@@ -23,12 +23,12 @@ def observation_space(stop_count: int) -> spaces.Dict:
         on_route=features(stop_count),
         route=features(ROUTE_FEATURES),
         paths=features(2 * stop_count, PATH_FEATURES),
-        action_mask=spaces.Box(0, 1, (2 * stop_count + 1,), bool),
+        action_mask=spaces.MultiBinary(2 * stop_count + 1),
     )
 
 
 def blank_observations(stop_count: int, *batch: int) -> dict[str, np.ndarray]:
-    return {name: np.zeros(batch + box.shape, box.dtype) for name, box in observation_space(stop_count).items()}
+    return {name: np.zeros(batch + (box.shape or ()), box.dtype) for name, box in observation_space(stop_count).items()}
 
 
 class Construction:

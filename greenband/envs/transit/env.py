@@ -28,7 +28,8 @@ class ConstructionEnv:
     def __init__(self, tasks: Tasks, seed: Sequence[int], worlds: int = 1, group: int = 1) -> None:
         self._tasks, self.rng, self.worlds, self._group = tasks, np.random.default_rng(seed), worlds, group
         count = tasks(self.rng).city.stop_count
-        self.observation_space, self.action_space = observation_space(count), spaces.Discrete(2 * count + 1)
+        self.observation_space = observation_space(count)
+        self.action_space: spaces.Space[Any] = spaces.Discrete(2 * count + 1)
         self._observation = blank_observations(count, worlds, 1)
         self.constructions: dict[int, Construction] = {}
         self._charged = np.zeros(worlds)

@@ -38,7 +38,7 @@ def describe_extensions(
     """
     count = len(builder.link)
     out[:] = 0
-    mask[:] = False
+    mask[:] = 0
     if length == 0:
         for stop in range(count):
             mask[stop] = problem.terminal[stop]

@@ -18,7 +18,7 @@ class Site:
         self.link = (city.roads.toarray() / city.longest_drive_min).astype(np.float32)
         self.drive = (city.shortest_drives[0] / city.longest_drive_min).astype(np.float32)
         self.outward = np.argsort(self.drive, axis=1).astype(np.int32)  # [stop, rank] all stops, nearest first
-        self.boarding = task.transfer_min / city.longest_drive_min
+        self.boarding = np.float32(task.transfer_min / city.longest_drive_min)
 
         by_road = np.where(self.link > 0, self.link, np.inf)
         np.fill_diagonal(by_road, 0)

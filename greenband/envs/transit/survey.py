@@ -27,11 +27,11 @@ def new_survey(stop_count: int) -> Survey:
 
 @kernel
 def take_survey(
-    link: np.ndarray, share: np.ndarray, boarding: float, stops: np.ndarray, lengths: np.ndarray, survey: Survey
+    link: np.ndarray, share: np.ndarray, boarding: np.float32, stops: np.ndarray, lengths: np.ndarray, survey: Survey
 ) -> tuple[float, float, int]:
     """Fill in the survey. Return the mean trip, the route time, and the pieces that the city is in."""
     trip, piece = survey.trip, survey.piece
-    sweep_routes(link, np.float32(boarding), stops, lengths, trip, survey.aboard)
+    sweep_routes(link, boarding, stops, lengths, trip, survey.aboard)
     mean_trip = 0.0
     for a in range(len(trip)):
         for b in range(len(trip)):

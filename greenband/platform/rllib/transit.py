@@ -25,7 +25,6 @@ class ReinforceConfig(ColumnarConfig):
         super().__init__(algo_class or Reinforce)
         self.group = 8
         self.entropy_coeff = 0.01
-        self.grad_clip = 1.0
 
     def get_default_learner_class(self) -> type[TorchLearner]:
         return ReinforceLearner
@@ -69,6 +68,7 @@ def configure(job: Any) -> ReinforceConfig:
             "make_env": partial(ConstructionEnv, tasks, worlds=worlds, group=settings.networks),
             "group": settings.networks,
             "updates_per_iteration": 5,
+            "grad_clip": 1.0,
             "lr": [[0, settings.lr], [updates // 2 + 1, settings.lr], [updates + 2, settings.lr / 20]],
             "entropy_coeff": settings.entropy,
             "policy_job": JOB,

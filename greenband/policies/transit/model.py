@@ -13,6 +13,8 @@ _HEAD_WIDTH = 32
 class GraphAttention(nn.Module):
     """One GATv2 layer (Brody, Alon and Yahav, 2022) with edge features, as a residual."""
 
+    head_of: Tensor  # [channel, head] 1 where the channel is that head's
+
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)

@@ -7,7 +7,7 @@ import numpy as np
 
 from greenband.errors import UserError
 from greenband.scenarios.transit.city import City, check_stop_count
-from greenband.scenarios.transit.tables import parse_number, read_text
+from greenband.scenarios.transit.tables import decimal_marks, parse_number, read_text
 
 _BEGINS_WITH_NUMBER = re.compile(r'\s*"?([-+]?[.,]?\d[\d.,e+-]*|inf(inity)?)($|[\s,;"])', re.IGNORECASE)
 
@@ -45,7 +45,9 @@ def _refuse(file: Path | None, wrong: np.ndarray, why: str) -> None:
 def _read_matrix(file: Path) -> np.ndarray:
     """Titles, empty rows and a leading count of the stops are passed over."""
     rows: list[np.ndarray] = []
-    for number, line in enumerate(read_text(file).split("\n"), 1):
+    content = read_text(file)
+    marks = decimal_marks(content, ";" if ";" in content else " " if re.search(r"\d[ \t]+\d", content) else ",")
+    for number, line in enumerate(content.split("\n"), 1):
         if not rows and not _BEGINS_WITH_NUMBER.match(line):
             continue
         text = line.partition("#")[0].replace('"', "").strip(" \t,;")
@@ -55,7 +57,7 @@ def _read_matrix(file: Path) -> np.ndarray:
             raise UserError(f"{where} has {len(cells)} numbers, but the first row has {len(rows[0])}")
         if len(cells) > 1:
             check_stop_count(max(len(cells), len(rows) + 1), file)
-            rows.append(np.array([parse_number(cell, where) for cell in cells]))
+            rows.append(np.array([parse_number(cell, where, marks) for cell in cells]))
     if not rows:
         raise UserError(f"{file} holds no matrix of numbers")
     return np.array(rows)

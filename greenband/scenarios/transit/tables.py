@@ -1,6 +1,7 @@
 """Tables as spreadsheets and people save them: any common separator, titles above the header, empty rows."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from greenband.errors import UserError
 
 _SEPARATORS = ",;\t| "
 _ROWS_BEFORE_HEADER = 50
-_GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 
 def read_text(file: Path) -> str:
@@ -23,12 +24,20 @@ def read_text(file: Path) -> str:
         raise UserError(f"cannot read {file}: {error.strerror}") from None
 
 
-def parse_number(text: str, where: str) -> float:
-    """A number with a decimal point or a decimal comma."""
-    if _GROUPED.fullmatch(text):
-        raise UserError(
-            f"{where}: {text} could be {text.replace(',', '')} or {text.replace(',', '.')}; write one of those"
-        )
+def decimal_marks(text: str, separator: str) -> str:
+    """The marks that this file is seen to use for decimals. A point is assumed, but not beside continental habits."""
+    patterns = {
+        mark: rf"[{mark}](?:(?<=\d.)(?:\d\d?|\d{{4,}})(?!\d)|(?<=\b0.)\d)" for mark in ".," if mark != separator
+    }
+    seen = "".join(mark for mark, pattern in patterns.items() if re.search(pattern, text))
+    return seen or ("" if separator == ";" else ".")
+
+
+def parse_number(text: str, where: str, marks: str) -> float:
+    """A number with a decimal point or comma. One that may be grouping thousands needs its mark among `marks`."""
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] not in marks:
+        whole, decimal = text.replace(grouped[1], ""), text.replace(",", ".") + "0"
+        raise UserError(f"{where}: {text} could be {whole} or {decimal}; write one of those")
     try:
         value = float(text.replace(",", "."))
     except ValueError:
@@ -42,9 +51,10 @@ def parse_number(text: str, where: str) -> float:
 class Row:
     where: str  # the file and line, for messages
     cells: dict[str, str]  # by our name for the column; without the optional columns that the table lacks
+    marks: str  # as `decimal_marks`
 
     def number(self, column: str) -> float:
-        value = parse_number(self.cells[column], f"{self.where}, {column}")
+        value = parse_number(self.cells[column], f"{self.where}, {column}", self.marks)
         if math.isinf(value):
             raise UserError(f"{self.where}, {column}: {self.cells[column]} is not a finite number")
         return value
@@ -52,9 +62,10 @@ class Row:
 
 def read_table(file: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Iterator[Row]:
     """The rows under the header. `columns` gives each column's accepted headings, in lower case without spaces."""
-    lines = read_text(file).split("\n")
+    text = read_text(file)
+    lines = list(io.StringIO(text))
     header_line, separator, header = _find_header(file, lines, columns, required)
-    places = _places(header, columns)
+    places, marks = _places(header, columns), decimal_marks(text, separator)
     reader = csv.reader(lines[header_line + 1 :], delimiter=separator, skipinitialspace=True)
     try:
         for raw in reader:
@@ -63,7 +74,7 @@ def read_table(file: Path, columns: Mapping[str, Sequence[str]], required: Seque
                 raise UserError(f"{where} has more cells than the header")
             if any(cells) and cells != header and not cells[0].startswith("# "):
                 cells += [""] * len(header)
-                yield Row(where, {name: cells[place] for name, place in places.items()})
+                yield Row(where, {name: cells[place] for name, place in places.items()}, marks)
     except csv.Error as error:
         raise UserError(f"{file} line {header_line + 1 + reader.line_num}: {error}") from None
 

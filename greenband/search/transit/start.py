@@ -21,7 +21,7 @@ def feasible_network(
     task: Task, problem: Problem, routes: Routes, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The kept lines and these routes, changed as little as the limits allow and filled up; packed."""
-    seed_kernels(rng.integers(2**31))
+    seed_kernels(int(rng.integers(2**31)))
     change = new_change(problem)
     busy = np.cumsum(problem.share, dtype=float)
     chosen = list(task.keep)

@@ -12,7 +12,7 @@ from greenband.sim.transit.score import sweep_routes
 from greenband.sim.transit.trips import Trips, log_is_full, slow_down, speed_up, undo
 
 REFUSED = np.inf
-_ABSENT = 2**30  # plus a different multiple of 2**17 for each stop, so that it is far from every other offset
+_ABSENT, _APART = 2**30, 2**17  # a stop that is off a route has an offset far from every other stop's
 
 
 class Draft(NamedTuple):
@@ -27,7 +27,7 @@ class Draft(NamedTuple):
 
 def new_draft(problem: Problem, stops: np.ndarray, lengths: np.ndarray) -> Draft:
     count, width = len(problem.link_ticks), stops.shape[1]
-    offsets = np.repeat(_absent.py_func(np.arange(count, dtype=np.int32))[:, None], padded(len(stops)), axis=1)
+    offsets = np.repeat(_ABSENT + _APART * np.arange(count, dtype=np.int32)[:, None], padded(len(stops)), axis=1)
     ride = np.full((count, padded(count)), NEVER, np.uint16)
     route_ticks = 0
     for route, (row, length) in enumerate(zip(stops, lengths, strict=True)):
@@ -144,13 +144,8 @@ def _move_offsets(link_ticks: np.ndarray, layout: Layout, change: Change, offset
     for slot in range(changed_count(change)):
         route = change.routes[slot]
         for stop in change.paths[slot, : change.lengths[slot]]:
-            offsets[stop, route] = _absent(stop)
+            offsets[stop, route] = _ABSENT + _APART * stop
         path, ticks = layout.stops[route], 0
         for place in range(layout.lengths[route]):
             ticks += link_ticks[path[max(place - 1, 0)], path[place]]
             offsets[path[place], route] = ticks
-
-
-@inlined
-def _absent(stop: int) -> int:
-    return _ABSENT + stop * 2**17

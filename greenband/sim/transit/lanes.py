@@ -4,18 +4,20 @@ Numba's own vectoriser has no saturating sums and cannot return a comparison as 
 portable vector types, so they compile for any processor. Rows must be contiguous and padded to a multiple of `LANES`.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros as lowest_bit
-from numba.extending import intrinsic
-
-__all__ = ["LANES", "NEVER", "least_gap", "least_sum", "lowest_bit", "padded", "sums_below", "sums_equal"]
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 LANES = 64
 NEVER = 65535  # where sums of 16-bit times saturate
+
+# Kernels call an intrinsic without its first argument, which type checkers cannot know.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
+lowest_bit: Any = trailing_zeros
 
 
 def padded(count: int) -> int:

@@ -14,6 +14,8 @@ from greenband.scenarios.transit.task import TRANSFER_MIN
 _UNITS_PER_MIN = 1e6
 _BOARDINGS = 4096
 
+Time = float | np.float32
+
 
 @dataclass(frozen=True)
 class Score:
@@ -87,7 +89,7 @@ def unpack_routes(stops: np.ndarray, lengths: np.ndarray) -> Routes:
 
 @kernel
 def sweep_routes(
-    links: np.ndarray, boarding: float, stops: np.ndarray, lengths: np.ndarray, trips: np.ndarray, aboard: np.ndarray
+    links: np.ndarray, boarding: Time, stops: np.ndarray, lengths: np.ndarray, trips: np.ndarray, aboard: np.ndarray
 ) -> None:
     """Fill trips[from, to] with the least sum of link times and one `boarding` for each ride.
 
@@ -106,7 +108,7 @@ def sweep_routes(
 
 
 @inlined
-def _sweep(links: np.ndarray, boarding: float, path: np.ndarray, trips: np.ndarray, aboard: np.ndarray) -> bool:
+def _sweep(links: np.ndarray, boarding: Time, path: np.ndarray, trips: np.ndarray, aboard: np.ndarray) -> bool:
     improved = 0
     aboard[:] = np.inf
     for place in range(len(path)):
