@@ -37,7 +37,7 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
     settings_model = TimingPlanSettings
     task = "greenband.jobs.timing_plan_task:TimingPlanTask"
     product = "plan.add.xml"
-    fast_simulations = 3000
+    fast_simulations = 4000
     space: "PlanSpace"
 
     def _adopt(self, settings: TimingPlanSettings) -> None:
@@ -48,6 +48,7 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
             self.scenario.select_lights(named)
         free = [light for light in self.lights if light.id not in settings.locked]
         self.space = PlanSpace(self.scenario.network, free, settings.timing, settings)
+        self.lights = tuple(self.space.lights)  # the engine must be able to run the others' own programs
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
         from greenband.scenarios.plan_file import read_plan

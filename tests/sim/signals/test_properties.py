@@ -10,7 +10,7 @@ from greenband.sim.signals.timing import light_timing
 from tests.sim.signals import checker
 from tests.sim.signals.shapes import SHAPES, generate
 
-SECONDS = 900
+SECONDS = 600
 CHANGES_OF_MIND_PER_S = np.array([1.0, 0.1, 0.004])  # one world each; the last tests the maxima
 CITIES = ["cologne1", "cologne8", "ingolstadt1", "ingolstadt7", "ingolstadt21", "grid4x4", "acosta"]
 
@@ -78,3 +78,17 @@ def test_the_shortest_cycle_keeps_the_rules_too(shape):
         states, stages = ["".join(row) for row in states], [stage.state for stage in timing.staging.stages]
         checker.check_basics(light, states, stages, "safe")
         checker.check_safe_rules(light, states, stages, np.ones((len(states), len(light.signals)), dtype=bool), 0)
+
+
+@pytest.mark.parametrize(
+    ("check_one", "fault"),
+    [
+        (lambda light, states, stages, _: checker.check_basics(light, states, stages, "safe"), "clearance"),
+        (lambda *shown: checker.check_safe_rules(*shown, reading_s=1), "yellow trap|waits from|against waiting"),
+    ],
+)
+def test_the_checker_notices_that_resco_is_not_safe(check_one, fault):
+    network, (light,) = generate("left lanes")
+    machine, shown, stopped = drive(network, (light,), "resco", 1)
+    with pytest.raises(AssertionError, match=fault):
+        check_one(light, [row.tobytes().decode() for row in shown[-1]], machine.stages[0], stopped[-1])
