@@ -21,6 +21,8 @@ from greenband.sim.engines import open_engine
 from greenband.sim.metrics import MeteredEngine
 from greenband.sim.signals.machine import SignalMachine
 
+_RATE_MEMORY_S = 3
+
 
 class SignalEnv:
     """See `BatchEnv`. Each reset of a world takes the next of `episodes`. Without `rewards` they are all zero."""
@@ -49,9 +51,11 @@ class SignalEnv:
         self._reward = (load_reference(settings.reward) if settings.reward else DelayReward)(self) if rewards else None
         self.action_space: spaces.Space[Any] = spaces.Discrete(self.stage_count)
         mask = spaces.Box(0, 1, (self.stage_count,), np.int8)
-        self.observation_space = spaces.Dict({**self._observer.space, "action_mask": mask})
+        rate = spaces.Box(-np.inf, np.inf, (1,))
+        self.observation_space = spaces.Dict({**self._observer.space, "action_mask": mask, "reward_rate": rate})
         self._observation: Observation = {}
         self._first = np.zeros((worlds, self.agents), np.bool_)
+        self._rate = np.zeros((worlds, self.agents, 1), np.float32)  # for critics; zero without `rewards`
         self._delays_s: list[float] = []
         self._queues: list[float] = []
 
@@ -70,7 +74,7 @@ class SignalEnv:
             self.engine.reset(world, next(self.episodes))
             self.machine.reset(world)
             self._observer.reset(world)
-            self._first[world] = True
+            self._first[world], self._rate[world] = True, 0
         return self._observe(np.zeros(self._first.shape, np.float32), 0)
 
     def step(self, actions: NDArray[Any]) -> Step:
@@ -87,6 +91,7 @@ class SignalEnv:
             counts = ~self.engine.done[:, None]
             self.engine.advance(np.ascontiguousarray(lights[:, second : second + 1]))
             reward += self._reward() * counts
+        self._rate += (reward[..., None] / seconds - self._rate) * min(1, seconds / _RATE_MEMORY_S)
         step = self._observe(reward, seconds)
         self._delays_s += [self.engine.outcome(world).delay_s for world in np.flatnonzero(running & step.done).tolist()]
         self._queues.append(self.detectors.approaches[..., QUEUED].sum() / reward.size)
@@ -104,7 +109,7 @@ class SignalEnv:
     def _observe(self, reward: NDArray[np.float32], seconds: int) -> Step:
         self.detectors.read()
         mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
-        self._observation = {**self._observer(seconds), "action_mask": mask}
+        self._observation = {**self._observer(seconds), "action_mask": mask, "reward_rate": self._rate}
         alive = np.repeat(~done[:, None], self.agents, axis=1)
         due = alive & (mask @ np.ones(self.stage_count, np.int16) > 1)
         return Step(self._observation, reward, alive, self._first, due, np.zeros_like(alive), done)

@@ -83,7 +83,7 @@ class ColumnarAlgorithm(Algorithm):
         def sample(runner: ColumnarRunner) -> tuple[dict[str, Any], int]:
             runner.set_state(state)
             rollout = runner.sample()
-            return training_rows(runner, rollout) if rollout.rows else {}, rollout.due.size
+            return training_rows(runner, rollout) if rollout.rows else {}, runner.agent_steps
 
         for _ in range(_PATIENCE_S):
             if samples := self.env_runner_group.foreach_env_runner(sample):

@@ -46,7 +46,7 @@ class ColumnarPPO(ColumnarAlgorithm):
             return {}
         advantages *= config.reward_scale
         # Noise grows with the value at stake. Unweighted, one jammed junction would drown all the others.
-        weights = 1 / np.sqrt(0.25 + np.abs(values))
+        weights = 1 / np.sqrt(0.25 + np.abs(values).clip(max=10))
         weighted = advantages * weights
         standard = (weighted - weighted[known].mean()) / (weighted[known].std() + 1e-8)
         extra = {Columns.ADVANTAGES: standard, Columns.VALUE_TARGETS: values + advantages, _WEIGHTS: weights}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import tree
 from numpy.typing import NDArray
 
 from greenband.jit import kernel
@@ -33,6 +34,26 @@ class Rollout:
         row, due, first, reward, terminated = (column.reshape(len(self.due), -1) for column in columns)
         _estimate(row, due, first, reward, terminated, values, gamma, lambda_, advantages, known)
         return advantages, known
+
+    def after(self, earlier: "Rollout") -> "Rollout":
+        """This rollout, led by the decisions at the end of the one before it, whose outcome only this one shows.
+
+        Dropping those would drop mostly the actions that take long to play out.
+        """
+        ended = earlier.due | earlier.first | earlier.terminated
+        last = len(ended) - 1 - ended[::-1].argmax(axis=0)
+        open_ = earlier.due & ~earlier.terminated & (np.arange(len(ended))[:, None, None] == last) & ~self.first[0]
+        if not open_.any():
+            return self
+        start, kept = open_.any(axis=(1, 2)).argmax(), np.flatnonzero(open_[earlier.due])
+        rows = tree.map_structure(lambda old: old[kept], earlier.rows)
+        return Rollout(
+            tree.map_structure(lambda *parts: np.concatenate(parts), rows, self.rows) if self.rows else rows,
+            np.concatenate([open_[start:], self.due]),
+            np.concatenate([earlier.first[start:], self.first]),
+            np.concatenate([earlier.reward[start:], self.reward]),
+            np.concatenate([earlier.terminated[start:], self.terminated]),
+        )
 
 
 @kernel

@@ -26,7 +26,9 @@ class ColumnarRunner(EnvRunner, Checkpointable):
         self.env = config.make_env([config.seed or 0, self.worker_index or 0])
         self.module = config.get_multi_rl_module_spec(spaces=self.get_spaces()).build()[DEFAULT_MODULE_ID]
         self.module.eval()
+        self.agent_steps = 0  # in the last sample
         self._step: Step | None = None
+        self._rollout: Rollout | None = None
 
     def sample(self, **kwargs: Any) -> Rollout:
         """Take `rollout_steps` steps, restarting worlds as they end; without it, play one episode in every world."""
@@ -48,7 +50,10 @@ class ColumnarRunner(EnvRunner, Checkpointable):
                 step = self.env.reset(step.done.copy())
         self._step = step
         joined = tree.map_structure(lambda *parts: np.concatenate(parts), *rows) if rows else {}
-        return Rollout(joined, **{name: np.stack(column) for name, column in columns.items()})
+        rollout = Rollout(joined, **{name: np.stack(column) for name, column in columns.items()})
+        self.agent_steps = rollout.due.size
+        self._rollout = rollout.after(self._rollout) if steps and self._rollout else rollout
+        return self._rollout
 
     def _decide(self, step: Step) -> dict[str, Any]:
         observation = step.due_rows()

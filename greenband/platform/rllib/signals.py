@@ -5,10 +5,11 @@ from typing import Any
 
 from greenband.envs.signals.training import TrainingWorlds
 from greenband.platform.rllib.ppo import ColumnarPPOConfig
+from greenband.policies.signals.model import VALUE_SCALE
 from greenband.policies.signals.trained import JOB, describe, model_maker
 
-_ROLLOUT_S = 64  # a decision is judged by what follows it, so a rollout must last well beyond `trace_s`
-_LEAST_STEPS = 12
+_ROLLOUT_S = 40  # a decision is judged by what follows it, so a rollout must last well beyond `trace_s`
+_LEAST_STEPS = 8
 _ITERATIONS = 40  # each is a point on TensorBoard's curves, and a chance to write a checkpoint
 _MOST_UPDATES_PER_ITERATION = 10
 _LEAST_UPDATES = 200
@@ -38,7 +39,7 @@ def configure(job: Any) -> ColumnarPPOConfig:
             "clip_param": settings.clip,
             "entropy_coeff": settings.entropy,
             "barrier_coeff": settings.barrier,
-            "reward_scale": 0.25 / settings.horizon_s,  # a standing queue of four is worth -1
+            "reward_scale": VALUE_SCALE / settings.horizon_s,
             "policy_job": JOB,
             "policy_description": describe(settings, settings.hidden),
         }

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from greenband.errors import UserError
 from greenband.policies.signals.rules import GREEDY
 
+VALUE_SCALE = 0.25  # the value of a reward of 1 a second that goes on for ever
+_JAM_VEHICLES = 30.0
 _SHARPNESS = 4.0  # with less, early exploration is too wild to learn from
 
 
@@ -25,7 +27,7 @@ class StageScorer(nn.Module):
         self.junction = nn.Linear(junction_width, hidden)
         self.middle = nn.Linear(hidden, hidden)
         self.correction = nn.Parameter(torch.zeros(hidden))
-        self.critic = nn.Linear(hidden + junction_width, hidden)
+        self.critic = nn.Linear(hidden + junction_width + 1, hidden)
         self.value = nn.Linear(hidden, 2)
 
     def forward(self, observation: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -39,8 +41,12 @@ class StageScorer(nn.Module):
         scores = _SHARPNESS * (rule + hidden @ self.correction)
 
         options = (hidden * observation["action_mask"][..., None].float()).sum(dim=1)
-        level, root = self.value(self.critic(torch.cat([options, junction], dim=1)).relu_()).unbind(dim=1)
-        return scores, level - (root + 1) ** 2  # the cost of a queue grows faster than its length
+        # Only the critic sees the reward. A jam that has outgrown the detectors is taken to last.
+        rate = observation["reward_rate"]
+        usual_rate = rate.clamp_min(-_JAM_VEHICLES)
+        seen = torch.cat([options, junction, _compress(usual_rate)], dim=1)
+        level, root = self.value(self.critic(seen).relu_()).unbind(dim=1)
+        return scores, level - (root + 1) ** 2 + VALUE_SCALE * (rate - usual_rate)[:, 0]
 
 
 def _compress(counts: Tensor) -> Tensor:
