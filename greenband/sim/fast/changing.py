@@ -5,11 +5,10 @@ from greenband.sim.fast.krauss import braking_m, following_mps, horizon_m, secur
 from greenband.sim.fast.lanes import leader_along
 from greenband.sim.fast.merging import leader_beside, move_over
 from greenband.sim.fast.moving import separate
-from greenband.sim.fast.types import Data, Model, Record
+from greenband.sim.fast.types import EDGES_LOOKED_AT, Data, Model, Record
 
 _NOTICE_S = 10.0  # how early a driver needs to be in the next lane outwards; twice that inwards
 _SPEED_MEMORY_S = 10.0
-_EDGES_LOOKED_AT = 8
 _INWARD_URGE, _OUTWARD_URGE = 0.2, -2.0  # the gains, summed over time, that are worth a change
 _TURN_LANE_M = 200.0  # nobody leaves the right lane for one that leads elsewhere this soon
 _ROUNDABOUT_STRETCH, _INNER_LANE_FAVOUR_M = 9.0, 20.0
@@ -104,7 +103,7 @@ def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, occupied_m: 
         while best.offset:
             best = model.nodes[best.outer if best.offset < 0 else best.inner]
         vehicle.jam_m, edges = 0.0, 0
-        while best.next and edges < _EDGES_LOOKED_AT:
+        while best.next and edges < EDGES_LOOKED_AT:
             best = model.nodes[best.next]
             if not best.inside:
                 vehicle.jam_m += data.lanes[best.lane].occupied_m

@@ -1,34 +1,21 @@
-"""Unrolling routes into nodes: for every lane of every edge, where it leads and how good it is."""
+"""Unrolling routes into nodes: every lane of every edge, and the lanes inside the junctions between."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from greenband.scenarios.demand import Route, Stop
 from greenband.scenarios.network import Network
+from greenband.sim.fast.outlook import Choice, Outlook, Outlooks
 from greenband.sim.fast.roads import entry_link
-from greenband.sim.fast.types import NODE, STOP, Table
-
-_ROUNDABOUT_SEEN_M = 300.0
+from greenband.sim.fast.types import EDGES_LOOKED_AT, NODE, STOP, Table
 
 
-@dataclass(slots=True)
-class _Choice:
-    """One lane of an edge, as the rest of the route sees it."""
+class _Layer(NamedTuple):
+    """The nodes of one edge, for one remainder of a route."""
 
-    lane: int
-    reach_m: float
-    offset: int = 0
-    next: int = 0
-    link: int = 0
-    stop: int = 0
-    node: int = 0
-    exits: int = 0  # of the next roundabout that it can pass, if it lasts for as long as the route stays on that
-    circle_m: float = 0.0
-    approach_m: float = 0.0  # from its start to that roundabout
-
-
-Layer = dict[int, _Choice]  # by lane, from the kerb inwards
+    first_node: int
+    outlooks: list[Outlook]  # for a driver who looks 0, 1, 2... edges further, up to the next stop or the end
 
 
 class RouteUnroller:
@@ -39,95 +26,55 @@ class RouteUnroller:
         self._network = network
         self._nodes: list[tuple[float, ...]] = [(0,) * len(NODE)]
         self._stops: list[tuple[float, ...]] = [(0,) * len(STOP)]
-        self._layers: dict[tuple[int, str, int, Stop | None], Layer] = {}
+        self._outlooks: dict[str, Outlooks] = {}
+        self._layers: dict[tuple[int, str, int, Stop | None], _Layer] = {}
 
     def first_node(self, route: Route) -> int:
-        stops_at: list[list[Stop]] = [[] for _ in route.edges]
+        places: list[tuple[int, Stop | None]] = [(edge, None) for edge in route.edges]
         position = 0
-        for stop in route.stops:
-            position = route.edges.index(self._network.lanes[stop.lane].edge, position)
-            stops_at[position].append(stop)
-        layer: Layer = {}
-        for edge, stops in zip(reversed(route.edges), reversed(stops_at), strict=True):
-            for halt in (None, *reversed(stops)):
-                key = (edge, route.vehicle_class, _outermost(layer), halt)
-                if key not in self._layers:
-                    self._layers[key] = self._add_layer(edge, route.vehicle_class, layer, halt)
-                layer = self._layers[key]
-        return _outermost(layer)
+        for stop in route.stops:  # the road up to a stop is a layer of its own, which only its lane leads out of
+            edge = self._network.lanes[stop.lane].edge
+            position = places.index((edge, None), position)
+            places.insert(position, (edge, stop))
+        outlooks = self._outlooks.setdefault(route.vehicle_class, Outlooks(self._network, route.vehicle_class))
+        layer = _Layer(0, [])
+        for edge, halt in reversed(places):
+            key = (edge, route.vehicle_class, layer.first_node, halt)
+            if key not in self._layers:
+                beyond = [halt] if halt else [None, *layer.outlooks[:EDGES_LOOKED_AT]]
+                own = [outlooks.of(edge, each) for each in beyond]
+                self._layers[key] = _Layer(self._add_nodes(own[-1].choices, layer.first_node, halt), own)
+            layer = self._layers[key]
+        return layer.first_node
 
     def tables(self) -> tuple[Table, Table]:
         """The nodes and the stops."""
         return np.array(self._nodes, dtype=NODE), np.array(self._stops, dtype=STOP)
 
-    def _add_layer(self, edge: int, vehicle_class: str, following: Layer, stop: Stop | None) -> Layer:
-        lanes, own = self._network.lanes, self._network.edges[edge].lanes
-        usable = [lane for lane in own if vehicle_class in lanes[lane].classes] or list(own)
-        layer = {lane: _Choice(lane, lanes[lane].length_m) for lane in usable}
-        if stop:
-            served = stop.lane if stop.lane in layer else usable[0]
-            for choice in layer.values():
-                choice.reach_m = stop.end_m if choice.lane == served else max(stop.start_m - 0.1, 0.0)
-            layer[served].stop = len(self._stops)
-            self._stops.append((stop.start_m, stop.duration_s, stop.until_s, following[served].node))
-        elif following:
-            for choice in layer.values():
-                self._connect(choice, following, vehicle_class)
-
-        choices = list(layer.values())
-        ranks = [(bool(choice.next or choice.stop), choice.reach_m, -abs(choice.offset)) for choice in choices]
-        best = [number for number, rank in enumerate(ranks) if rank == max(ranks)]
+    def _add_nodes(self, choices: list[Choice], following: int, stop: Stop | None) -> int:
+        onward = [self._add_passage(choice, following + choice.target) for choice in choices]
         first = len(self._nodes)
         for number, choice in enumerate(choices):
-            choice.node, choice.offset = first + number, min((each - number for each in best), key=abs)
-            sides = (choice.node - 1 if number else 0, choice.node + 1 if number + 1 < len(choices) else 0)
-            lane = lanes[choice.lane]
-            circle_m = choice.circle_m if choice.exits > 1 else 0.0
-            measures = (lane.length_m, lane.speed_mps, choice.reach_m, circle_m, choice.offset)
-            self._nodes.append(
-                (choice.lane, choice.next, choice.link, *sides, choice.stop, *measures, False, not following)
-            )
-        return layer
+            lane, stop_index = self._network.lanes[choice.lane], 0
+            if stop and choice.leads_on:
+                stop_index = len(self._stops)
+                self._stops.append((stop.start_m, stop.duration_s, stop.until_s, following + number))
+            sides = (first + number - 1 if number else 0, first + number + 1 if number + 1 < len(choices) else 0)
+            measures = (lane.length_m, lane.speed_mps, choice.reach_m, choice.circle_m if choice.exits > 1 else 0.0)
+            flags = (choice.offset, False, not following)
+            self._nodes.append((choice.lane, *onward[number], *sides, stop_index, *measures, *flags))
+        return first
 
-    def _connect(self, choice: _Choice, following: Layer, vehicle_class: str) -> None:
-        """Lead a lane on by its best connection, through the lanes inside the junction."""
-        lanes, connections = self._network.lanes, self._network.connections
-        options = [
-            (index, following[connections[index].to_lane])
-            for index in self._network.outgoing[choice.lane]
-            if connections[index].to_lane in following
-            and all(vehicle_class in lanes[inside].classes for inside in connections[index].via)
-        ]
-        circling = self._network.edges[lanes[choice.lane].edge].roundabout
-        if circling and not self._network.edges[lanes[next(iter(following))].edge].roundabout:
-            choice.exits, choice.circle_m = 1, lanes[choice.lane].length_m
-        if not options:
-            return
-        index, target = max(options, key=lambda option: (option[1].reach_m, -abs(option[1].offset)))
+    def _add_passage(self, choice: Choice, node: int) -> tuple[int, int]:
+        """Add the lanes inside the junction that lead to a node. Returns the choice's next node, and its link."""
+        index = choice.connection
+        if index < 0:
+            return 0, 0
         self.used_connections.add(index)
-        connection, choice.next, choice.offset = connections[index], target.node, target.offset
-        for number, inside in reversed(list(enumerate(connection.via))):
-            lane = lanes[inside]
-            link = entry_link(index) + 1 if number < len(connection.via) - 1 else 0
-            measures = (lane.length_m, lane.speed_mps, lane.length_m + target.reach_m, 0.0, 0)
-            self._nodes.append((inside, choice.next, link, 0, 0, 0, *measures, True, False))
-            choice.next = len(self._nodes) - 1
-        if target.exits and not choice.exits and target.approach_m < _ROUNDABOUT_SEEN_M:
-            driven_m = sum(lanes[lane].length_m for lane in (choice.lane, *connection.via))
-            choice.exits, choice.circle_m = target.exits + circling, target.circle_m + circling * driven_m
-            choice.approach_m = 0.0 if circling else target.approach_m + driven_m
-        if connection.foes or connection.light or connection.state != "M":
-            choice.link = entry_link(index)
-        # A change that cannot be avoided anyway does not count against the lanes that come closest.
-        reachable_m = max(
-            following[connections[each].to_lane].reach_m
-            for lane in self._network.edges[lanes[choice.lane].edge].lanes
-            for each in self._network.outgoing[lane]
-            if connections[each].to_lane in following and vehicle_class in lanes[lane].classes
-        )
-        unavoidable = target.reach_m == reachable_m and abs(target.offset) < 2
-        choice.reach_m += max(each.reach_m for each in following.values()) if unavoidable else target.reach_m
-
-
-def _outermost(layer: Layer) -> int:
-    return next(iter(layer.values())).node if layer else 0
+        connection, link = self._network.connections[index], 0
+        for inside in reversed(connection.via):
+            lane = self._network.lanes[inside]
+            measures = (lane.length_m, lane.speed_mps, lane.length_m, 0.0)
+            self._nodes.append((inside, node, link, 0, 0, 0, *measures, 0, True, False))
+            node, link = len(self._nodes) - 1, entry_link(index) + 1
+        return node, entry_link(index) if connection.foes or connection.light or connection.state != "M" else 0

@@ -14,6 +14,7 @@ Record = Any  # one row of a record array, which kernels pass by reference
 Table = NDArray[Any]
 
 FAR = 1e9  # a distance, speed or time that never binds
+EDGES_LOOKED_AT = 8  # beyond its own, when a driver chooses a lane
 SHARED_BIT = np.uint64(1 << 63)  # stands for all further lanes of a huge junction, and is never cleared
 _F, _I, _B = np.float32, np.uint32, np.bool_
 
