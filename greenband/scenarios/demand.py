@@ -40,6 +40,7 @@ class VehicleType:
     headway_s: float
     speed_factor: float
     speed_deviation: float
+    preferred_mps: float  # a rider's own pace, whatever the limit
 
 
 @dataclass(frozen=True)

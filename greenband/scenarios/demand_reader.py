@@ -1,5 +1,7 @@
 """Turning trips, flows and distributions into single routed vehicles, which is duarouter's work."""
 
+import math
+import random
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from greenband.errors import UserError
 from greenband.scenarios import demand
 from greenband.scenarios.demand import DEPARTURE, Demand, Route, Stop, VehicleType
 from greenband.scenarios.files import ScenarioFiles
@@ -15,10 +18,13 @@ from greenband.scenarios.network import Network
 from greenband.scenarios.tools import run_tool
 from greenband.scenarios.xml_files import seconds
 
+_DEFAULT_TYPE = "DEFAULT_VEHTYPE"
 _MAX_DRAWS = 8
 _VEHICLES_WORTH_DRAWING = 16_000  # in all; a large demand differs little from one draw to the next
 _DAY_S = 86_400.0  # how long a flow without an end lasts
 _ROUTER_OPTIONS = ("net-file", "route-files", "additional-files", "begin", "end", "junction-taz", "scale")
+
+_PACES_MPS = {"bicycle": 20 / 3.6, "scooter": 20 / 3.6}  # defaults of desiredMaxSpeed, which libsumo does not tell
 
 _LANES = {"first": demand.LANE_FIRST, "random": demand.LANE_RANDOM, "best": demand.LANE_BEST}
 _LANES |= {"free": demand.LANE_FREE, "allowed": demand.LANE_FREE, "best_prob": demand.LANE_BEST_PROBABLE}
@@ -31,6 +37,8 @@ def route_vehicles(files: ScenarioFiles, elements: Sequence[ET.Element], folder:
     """Have duarouter list every vehicle: once, or several times where the files leave something to chance."""
     begin_s, end_s = seconds(files.options.get("begin", "0")), seconds(files.options.get("end", "-1"))
     expected = sum(_expected_vehicles(element, begin_s, end_s) for element in elements)
+    if not expected:
+        raise UserError(f"no vehicle departs between the scenario's begin ({begin_s:g} s) and its end")
     check_limit(expected * float(files.options.get("scale", 1)), MAX_VEHICLES, "vehicles")
     draws = int(np.clip(_VEHICLES_WORTH_DRAWING // (expected + 1), 1, _MAX_DRAWS))
     options = [f"--{key}={value}" for key, value in files.options.items() if key in _ROUTER_OPTIONS and value]
@@ -46,11 +54,16 @@ def read_demand(
     outputs: Sequence[Path], elements: Sequence[ET.Element], files: ScenarioFiles, network: Network, facts: Any
 ) -> Demand:
     """Read duarouter's lists. `facts` is what the probe printed."""
-    types = tuple(VehicleType(**values) for values in facts["types"].values())
+    paces = {each.get("id"): each.get("desiredMaxSpeed") for each in elements if each.tag == "vType"}
+    types = tuple(
+        VehicleType(**values, preferred_mps=float(paces.get(name) or _PACES_MPS.get(values["vehicle_class"], "inf")))
+        for name, values in facts["types"].items()
+    )
     type_index = {name: index for index, name in enumerate(facts["types"])}
     self_routed = {element.attrib["id"] for element in elements if _is_self_routed(element)}
     default_lane = files.options.get("default.departlane", "best_prob")
     default_speed = files.options.get("default.departspeed", "avg")
+    default_types = _default_types(elements)
     routes: dict[Route, int] = {}
     draws, walks_s = [], []
     for output in outputs:
@@ -59,7 +72,7 @@ def read_demand(
             if element.tag == "person":
                 walks_s.append(seconds(element.attrib["depart"]))
                 continue
-            name, kind = element.attrib["id"], type_index[element.get("type", "DEFAULT_VEHTYPE")]
+            name, kind = element.attrib["id"], type_index[element.get("type") or next(default_types)]
             edges = tuple(network.edge_index[edge] for edge in element.findall("route")[0].attrib["edges"].split())
             stops = tuple(filter(None, (_stop(stop, network, facts["stops"]) for stop in element.iter("stop"))))
             first_m, last_m = (network.lanes[network.edges[edges[end]].lanes[0]].length_m for end in (0, -1))
@@ -82,6 +95,20 @@ def read_demand(
         draws.append(draw[np.argsort(draw["time_s"], kind="stable")])
     last_s = max([0.0, *walks_s, *(float(draw["time_s"].max(initial=0)) for draw in draws)])
     return Demand(types, tuple(routes), tuple(draws), last_s, len(walks_s))
+
+
+def _default_types(elements: Sequence[ET.Element]) -> Iterator[str]:
+    """duarouter does not say which member it drew where a distribution stands in for the default type."""
+    weights = {_DEFAULT_TYPE: 1.0}
+    given = {each.get("id"): float(each.get("probability", 1)) for each in elements if each.tag == "vType"}
+    for element in elements:
+        if element.tag == "vTypeDistribution" and element.get("id") == _DEFAULT_TYPE:
+            listed, shares = element.get("vTypes", "").split(), element.get("probabilities", "").split()
+            weights = {name: given.get(name, 1.0) for name in (*listed, *(each.attrib["id"] for each in element))}
+            weights |= {name: float(share) for name, share in zip(listed, shares, strict=False)}
+    chance = random.Random(0)
+    while True:
+        yield from chance.choices(list(weights), list(weights.values()), k=1000)
 
 
 def _travellers(path: Path) -> Iterator[ET.Element]:
@@ -114,8 +141,11 @@ def _stop(element: ET.Element, network: Network, bus_stops: Mapping[str, Any]) -
 
 
 def _expected_vehicles(element: ET.Element, begin_s: float, end_s: float) -> float:
+    if element.tag in {"vehicle", "trip", "person"}:
+        depart = element.get("depart", "begin")
+        return float(depart[0].isalpha() or begin_s <= seconds(depart) < (end_s if end_s >= 0 else math.inf))
     if element.tag not in {"flow", "personFlow"}:
-        return float(element.tag in {"vehicle", "trip", "person"})
+        return 0.0
     start_s = max(seconds(element.get("begin", "0").replace("triggered", "0")), begin_s)
     stop_s = seconds(element.attrib["end"]) if "end" in element.attrib else max(end_s, start_s + _DAY_S)
     if "number" in element.attrib:

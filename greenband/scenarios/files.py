@@ -105,4 +105,4 @@ def _read_options(config: Path) -> dict[str, str]:
 
 
 def _paths(value: str, folder: Path) -> list[Path]:
-    return [folder / unquote(name.strip()).replace("\\", "/") for name in value.split(",") if name.strip()]
+    return [folder / unquote(name).strip().replace("\\", "/") for name in value.split(",") if name.strip()]

@@ -82,8 +82,6 @@ def _read(name: str, files: ScenarioFiles, folder: Path) -> Scenario:
 
     end_s = end_s if end_s >= 0 else demand.last_departure_s + _RUN_OUT_S
     check_limit(end_s - begin_s, MAX_DURATION_S, "seconds between begin and end")
-    if not any(map(len, demand.draws)):
-        raise UserError(f"no vehicle of {name} departs between its begin ({begin_s:g} s) and its end")
     logics = [*net.findall("tlLogic"), *(element for element in elements if element.tag == "tlLogic")]
     lights = build_lights(network, _active_programs(logics, facts["programs"], begin_s))
     step_s = seconds(files.options.get("step-length", "1"))

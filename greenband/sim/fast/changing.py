@@ -1,14 +1,13 @@
 """Why drivers change lane: to follow their route, to help another, to gain speed, or to keep to the outer lane."""
 
 from greenband.jit import inlined
-from greenband.sim.fast.krauss import braking_m, following_mps, horizon_m, secure_gap_m
+from greenband.sim.fast.krauss import braking_m, desired_mps, following_mps, horizon_m, secure_gap_m
 from greenband.sim.fast.lanes import leader_along
 from greenband.sim.fast.merging import leader_beside, move_over
 from greenband.sim.fast.moving import separate
 from greenband.sim.fast.types import EDGES_LOOKED_AT, Data, Model, Record
 
 _NOTICE_S = 10.0  # how early a driver needs to be in the next lane outwards; twice that inwards
-_SPEED_MEMORY_S = 10.0
 _INWARD_URGE, _OUTWARD_URGE = 0.2, -2.0  # the gains, summed over time, that are worth a change
 _TURN_LANE_M = 200.0  # nobody leaves the right lane for one that leads elsewhere this soon
 _ROUNDABOUT_STRETCH, _INNER_LANE_FAVOUR_M = 9.0, 20.0
@@ -18,18 +17,18 @@ _FREE_FOR_S_PER_MPS = 7.0  # how long the outer lane must stay free to count as 
 
 
 @inlined
-def change_lanes(model: Model, data: Data, world: Record) -> None:
-    for slot in range(1, world.slots_used):
+def change_lanes(model: Model, data: Data, chosen: int) -> None:
+    for index in range(chosen):
+        slot = data.chosen[index]
         vehicle = data.vehicles[slot]
         if vehicle.lane < 0:
             continue
         separate(data, vehicle)
-        faded_mps = vehicle.recent_mps + (vehicle.speed_mps - vehicle.recent_mps) * (model.step_s / _SPEED_MEMORY_S)
-        vehicle.recent_mps = max(vehicle.speed_mps, faded_mps)
+        separate(data, data.vehicles[vehicle.behind])
         node = model.nodes[vehicle.node]
-        if (node.outer or node.inner) and vehicle.dwell_s <= 0:
+        if node.outer or node.inner:
             side, left_m, urgent = _wish(model, data, vehicle, node)
-            vehicle.asked = 0
+            vehicle.asked, vehicle.unpondered_s = 0, 0.0
             if side:
                 move_over(model, data, slot, side, left_m, urgent)
 
@@ -115,12 +114,12 @@ def _jam_m(model: Model, data: Data, vehicle: Record, node: Record, occupied_m: 
 def _prospect_mps(model: Model, data: Data, vehicle: Record, node: Record, leader: int, gap_m: float) -> float:
     """The speed that a lane would allow, behind its leader or before its end."""
     kind, other = model.types[vehicle.type], data.vehicles[leader]
-    desired_mps = min(node.limit_mps * vehicle.speed_factor, kind.max_speed_mps)
+    free_mps = desired_mps(node, kind, vehicle.speed_factor)
     if not leader:
         gap_m = node.reach_m - vehicle.position_m
-    if gap_m > horizon_m(desired_mps, kind, model.step_s):
-        return desired_mps
-    return min(desired_mps, following_mps(gap_m, other.speed_mps, kind, model.step_s))
+    if gap_m > horizon_m(free_mps, kind, model.step_s):
+        return free_mps
+    return min(free_mps, following_mps(gap_m, other.speed_mps, kind, model.step_s))
 
 
 @inlined
@@ -130,7 +129,7 @@ def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target:
     range_m = horizon_m(vehicle.speed_mps, kind, step_s) + kind.min_gap_m
     leader, distance_m = leader_along(model, data, vehicle.node, vehicle.ahead, vehicle.position_m, range_m)
     here_mps = _prospect_mps(model, data, vehicle, node, leader, distance_m - kind.min_gap_m)
-    if side > 0 and vehicle.urge <= 0 and here_mps >= vehicle.desired_mps and beside.limit_mps <= node.limit_mps:
+    if side > 0 and vehicle.urge < 1e-3 and here_mps >= vehicle.desired_mps and beside.limit_mps <= node.limit_mps:
         return False
     accelerating = data.vehicles[leader].accel_mps2 > 0
     _, leader, gap_m = leader_beside(model, data, vehicle, target)
@@ -139,21 +138,22 @@ def _is_tempted(model: Model, data: Data, vehicle: Record, node: Record, target:
         soon_mps = vehicle.speed_mps + kind.accel_mps2
         here_mps, there_mps = min(here_mps, soon_mps), min(there_mps, soon_mps)
     gain = (there_mps - here_mps) / max(there_mps, 10.0)
+    passed_s = vehicle.unpondered_s
     worthwhile = beside.reach_m > _WORTHWHILE_S * vehicle.speed_mps
     if side > 0:
         if gain > 0:
-            vehicle.urge += step_s * gain
+            vehicle.urge += passed_s * gain
         elif vehicle.urge > 0:
-            vehicle.urge *= 1 - step_s * (0.5 if gain < 0 else 0.2)
+            vehicle.urge /= 1 + passed_s * (1.0 if gain < 0 else 0.25)
         tempted = vehicle.urge > _INWARD_URGE and gain > 1e-3 and worthwhile
     elif here_mps - there_mps > 5 / 3.6:
         if vehicle.urge < 0:
-            vehicle.urge *= 1 - step_s * 0.5
+            vehicle.urge /= 1 + passed_s
         tempted = False
     else:
         if gain > 0 or vehicle.urge < 0:
-            vehicle.urge -= step_s * gain
-        vehicle.keep_out += step_s * _free_share(model, vehicle, beside, data.vehicles[leader], gap_m)
+            vehicle.urge -= passed_s * gain
+        vehicle.keep_out += passed_s * _free_share(model, vehicle, beside, data.vehicles[leader], gap_m)
         tempted = vehicle.keep_out > _KEEP_OUT_AFTER_S or (vehicle.urge < _OUTWARD_URGE and worthwhile)
     return tempted or (needed and gain >= 0 and vehicle.urge * side > 0)
 
@@ -163,7 +163,7 @@ def _free_share(model: Model, vehicle: Record, beside: Record, leader: Record, g
     """For how much of the time that would satisfy it a driver could keep full speed on the outer lane."""
     kind, full_mps = model.types[vehicle.type], vehicle.desired_mps
     wanted_s = _FREE_FOR_S_PER_MPS * max(vehicle.speed_mps, 1.0) * vehicle.speed_factor
-    free_m = beside.reach_m - braking_m(full_mps, kind.decel_mps2, model.step_s) - full_mps * kind.headway_s
+    free_m = beside.reach_m - braking_m(full_mps, kind, model.step_s) - full_mps * kind.headway_s
     free_s = free_m / full_mps
     if leader.lane >= 0 and leader.speed_mps < full_mps:
         free_m = min(free_m, gap_m - secure_gap_m(full_mps, leader.speed_mps, kind, model.step_s))

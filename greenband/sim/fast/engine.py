@@ -39,6 +39,7 @@ class FastEngine:
         self._data = Data(
             world=np.zeros((worlds, 1), dtype=types.WORLD),
             vehicles=np.zeros((worlds, 0), dtype=types.VEHICLE),
+            driving=np.zeros((worlds, 0), dtype=np.uint32),
             lanes=np.zeros((worlds, lanes), dtype=types.LANE_STATE),
             edges=np.zeros((worlds, len(scenario.network.edges)), dtype=types.EDGE_STATE),
             busy=np.zeros((worlds, self._model.lanes["junction"].max() + 1), dtype=np.uint64),
@@ -117,7 +118,8 @@ class FastEngine:
         data = self._data
         if trips > data.trips.shape[1]:
             size = trips + trips // 4
-            grown = {name: _grown(getattr(data, name), 1, size) for name in ("vehicles", "trips", "yielders", "chosen")}
+            names = ("vehicles", "driving", "trips", "yielders", "chosen")
+            grown = {name: _grown(getattr(data, name), 1, size) for name in names}
             grown["vehicles"]["lane"][:, data.trips.shape[1] :] = -1
             data = data._replace(**grown)
         if phases > data.phase_s.shape[2]:

@@ -4,13 +4,23 @@ import numpy as np
 
 from greenband.jit import inlined
 from greenband.scenarios import demand
-from greenband.sim.fast.krauss import following_mps, halting_mps, horizon_m, secure_gap_m, slowing_mps, uniform
+from greenband.sim.fast.krauss import (
+    desired_mps,
+    following_mps,
+    halting_mps,
+    horizon_m,
+    secure_gap_m,
+    slowing_mps,
+    uniform,
+)
 from greenband.sim.fast.lanes import NONE, first_ahead, follower_along, leader_along, link
 from greenband.sim.fast.lights import GO, rule_at
 from greenband.sim.fast.routing import choose_route
 from greenband.sim.fast.types import FAR, Data, Model, Record
 
 _FOLLOWER_RANGE_M = 60.0
+_ARRIVAL_TOLERANCE_M = 0.1
+_MAX_REFUSALS = 8  # in one step at one queue
 
 
 @inlined
@@ -34,13 +44,34 @@ def insert_vehicles(model: Model, data: Data, world: Record) -> None:
     for index in range(world.gates):
         gate = data.gates[index]
         queue = data.lanes[gate]
-        while queue.first_waiting and _enter(model, data, world, queue.first_waiting):
-            queue.first_waiting = data.trips[queue.first_waiting].next_waiting
-            data.backlog[model.lanes[gate].edge] -= 1
+        data.backlog[model.lanes[gate].edge] -= _admit(model, data, world, queue)
         if queue.first_waiting:
             data.gates[still_waiting] = gate
             still_waiting += 1
     world.gates = still_waiting
+
+
+@inlined
+def _admit(model: Model, data: Data, world: Record, queue: Record) -> int:
+    """Let in as many as fit. One that is refused holds up only those who choose the same lane."""
+    admitted = refusals = refused_lanes = 0
+    before, trip_index = NONE, queue.first_waiting
+    while trip_index and refusals < _MAX_REFUSALS:
+        trip = data.trips[trip_index]
+        node_index = _choose_node(model, data, trip)
+        lane_bit = 1 << model.lanes[model.nodes[node_index].lane].index
+        if refused_lanes & lane_bit or not _enter(model, data, world, trip_index, node_index):
+            before, refused_lanes, refusals = trip_index, refused_lanes | lane_bit, refusals + 1
+        else:
+            admitted += 1
+            if before:
+                data.trips[before].next_waiting = trip.next_waiting
+            else:
+                queue.first_waiting = trip.next_waiting
+            if queue.last_waiting == trip_index:
+                queue.last_waiting = before
+        trip_index = trip.next_waiting
+    return admitted
 
 
 @inlined
@@ -74,7 +105,7 @@ def _choose_node(model: Model, data: Data, trip: Record) -> int:
 
 
 @inlined
-def _wanted_speed(data: Data, trip: Record, departure: Record, lane: int, desired_mps: float) -> tuple[float, bool]:
+def _wanted_speed(data: Data, trip: Record, departure: Record, lane: int, free_mps: float) -> tuple[float, bool]:
     """The speed to enter at, and whether the driver would rather wait than enter more slowly."""
     wanted = departure.speed_mps
     if wanted >= 0:
@@ -84,11 +115,11 @@ def _wanted_speed(data: Data, trip: Record, departure: Record, lane: int, desire
         while slot:
             count, total_mps, slot = count + 1, total_mps + data.vehicles[slot].speed_mps, data.vehicles[slot].ahead
         if count:
-            return min(desired_mps, total_mps / count), True
-        return desired_mps / max(trip.speed_factor, 1.0), False
+            return min(free_mps, total_mps / count), True
+        return free_mps / max(trip.speed_factor, 1.0), False
     if wanted == demand.SPEED_RANDOM:
-        return desired_mps * uniform(trip), False
-    return desired_mps / (trip.speed_factor if wanted == demand.SPEED_LIMIT else 1.0), wanted != demand.SPEED_MAX
+        return free_mps * uniform(trip), False
+    return free_mps / (trip.speed_factor if wanted == demand.SPEED_LIMIT else 1.0), wanted != demand.SPEED_MAX
 
 
 @inlined
@@ -105,23 +136,22 @@ def _road_mps(model: Model, data: Data, trip: Record, node: Record, position_m: 
 
 
 @inlined
-def _enter(model: Model, data: Data, world: Record, trip_index: int) -> bool:
+def _enter(model: Model, data: Data, world: Record, trip_index: int, node_index: int) -> bool:
     trip, step_s = data.trips[trip_index], model.step_s
     departure = model.departures[trip.departure]
-    kind, node_index = model.types[departure.type], _choose_node(model, data, trip)
-    node = model.nodes[node_index]
+    kind, node = model.types[departure.type], model.nodes[node_index]
     position_m = float(departure.position_m if departure.position_m >= 0 else kind.length_m + 0.1)
     if departure.position_m == demand.POSITION_RANDOM:
         position_m = node.length_m * uniform(trip)
     position_m = min(position_m, node.length_m, node.reach_m)
 
-    desired_mps = float(min(node.limit_mps * trip.speed_factor, kind.max_speed_mps))
+    free_mps = desired_mps(node, kind, trip.speed_factor)
     ahead = first_ahead(data, node.lane, position_m, NONE)
-    range_m = horizon_m(desired_mps, kind, step_s) + kind.min_gap_m
+    range_m = horizon_m(free_mps, kind, step_s) + kind.min_gap_m
     leader, distance_m = leader_along(model, data, node_index, ahead, position_m, range_m)
     if distance_m < kind.min_gap_m:
         return False
-    speed_mps, insists = _wanted_speed(data, trip, departure, node.lane, desired_mps)
+    speed_mps, insists = _wanted_speed(data, trip, departure, node.lane, free_mps)
     speed_mps = _road_mps(model, data, trip, node, position_m, speed_mps)
     safe_mps = following_mps(min(distance_m, range_m) - kind.min_gap_m, data.vehicles[leader].speed_mps, kind, step_s)
     if leader and safe_mps < speed_mps:
@@ -142,9 +172,12 @@ def _enter(model: Model, data: Data, world: Record, trip_index: int) -> bool:
     data.vehicles[slot] = data.vehicles[0]
     vehicle = data.vehicles[slot]
     vehicle.trip, vehicle.type, vehicle.random = trip_index, departure.type, trip.random
-    vehicle.length_m, vehicle.speed_factor, vehicle.arrival_m = kind.length_m, trip.speed_factor, departure.arrival_m
-    vehicle.position_m, vehicle.speed_mps, vehicle.recent_mps = position_m, speed_mps, speed_mps
+    vehicle.length_m, vehicle.speed_factor = kind.length_m, trip.speed_factor
+    vehicle.arrival_m = departure.arrival_m - _ARRIVAL_TOLERANCE_M
+    vehicle.position_m, vehicle.speed_mps, vehicle.recent_mps = position_m, speed_mps, speed_mps + 1e-3
     vehicle.clear_m, vehicle.advice_mps, vehicle.committed_s, vehicle.jam_m = FAR, FAR, FAR, -1.0
     link(model, data, slot, node_index, ahead)
+    data.driving[world.driving], vehicle.rank = slot, world.driving
+    world.driving += 1
     trip.entered_s = world.time_s
     return True

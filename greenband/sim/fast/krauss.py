@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from greenband.jit import inlined
 from greenband.sim.fast.types import Record
 
@@ -9,49 +11,52 @@ CLOSED_GAP_M = 0.05  # nobody creeps up a gap smaller than this, so that standin
 
 
 @inlined
-def braking_m(speed_mps: float, decel_mps2: float, step_s: float) -> float:
-    loss_mps = decel_mps2 * step_s
-    steps = int(speed_mps / loss_mps)
-    return step_s * steps * (speed_mps - 0.5 * loss_mps * (steps + 1))
+def desired_mps(node: Record, kind: Record, speed_factor: float) -> float:
+    return min(min(node.limit_mps, kind.preferred_mps) * speed_factor, kind.max_speed_mps)
+
+
+@inlined
+def braking_m(speed_mps: float, kind: Record, step_s: float) -> float:
+    steps = np.floor(speed_mps * kind.steps_per_mps)
+    return step_s * steps * (speed_mps - 0.5 * kind.loss_mps * (steps + 1))
 
 
 @inlined
 def horizon_m(speed_mps: float, kind: Record, step_s: float) -> float:
     """Nothing beyond this distance can hold a vehicle below this speed."""
-    return speed_mps * (max(kind.headway_s, step_s) + speed_mps / (2 * kind.decel_mps2))
+    return speed_mps * (max(kind.headway_s, step_s) + 0.5 * speed_mps * kind.steps_per_mps * step_s)
 
 
 @inlined
-def stopping_mps(gap_m: float, decel_mps2: float, headway_s: float, step_s: float) -> float:
+def _stopping_mps(gap_m: float, headway_s: float, kind: Record, step_s: float) -> float:
     """The highest speed that can be held for the headway and then shed within the gap."""
     if gap_m < CLOSED_GAP_M:
         return 0.0
     gap_m -= 0.001
-    loss_mps = decel_mps2 * step_s
-    lag = headway_s / step_s - 0.5
-    steps = int(math.sqrt(lag * lag + 2 * gap_m / (loss_mps * step_s)) - lag)  # whole steps of full braking
-    return (gap_m + 0.5 * loss_mps * step_s * steps * (steps + 1)) / (steps * step_s + headway_s)
+    per_step_hz = 1 / step_s
+    lag = headway_s * per_step_hz - 0.5
+    steps = np.floor(math.sqrt(lag * lag + 2 * gap_m * kind.steps_per_mps * per_step_hz) - lag)  # of full braking
+    return (gap_m + 0.5 * kind.loss_mps * step_s * steps * (steps + 1)) / (steps * step_s + headway_s)
 
 
 @inlined
 def halting_mps(gap_m: float, kind: Record, step_s: float) -> float:
     """The highest speed from which to halt at a fixed point."""
-    return stopping_mps(gap_m, kind.decel_mps2, step_s, step_s)
+    return _stopping_mps(gap_m, step_s, kind, step_s)
 
 
 @inlined
 def following_mps(gap_m: float, leader_mps: float, kind: Record, step_s: float) -> float:
     if gap_m < 0:
         return 0.0
-    room_m = gap_m + braking_m(leader_mps, kind.decel_mps2, step_s)
-    return stopping_mps(room_m, kind.decel_mps2, kind.headway_s, step_s)
+    return _stopping_mps(gap_m + braking_m(leader_mps, kind, step_s), kind.headway_s, kind, step_s)
 
 
 @inlined
 def reacting_mps(speed_mps: float, gap_m: float, leader_mps: float, kind: Record, step_s: float) -> float:
     """`following_mps`, except that a driver who is too close brakes no harder than it takes to avoid a crash."""
     safe_mps = following_mps(gap_m, leader_mps, kind, step_s)
-    if safe_mps >= speed_mps - kind.decel_mps2 * step_s:
+    if safe_mps >= speed_mps - kind.loss_mps:
         return safe_mps
     decel_mps2 = float(kind.emergency_decel_mps2)
     if gap_m > 0:
@@ -62,8 +67,8 @@ def reacting_mps(speed_mps: float, gap_m: float, leader_mps: float, kind: Record
 
 @inlined
 def secure_gap_m(speed_mps: float, leader_mps: float, kind: Record, step_s: float) -> float:
-    own_m = braking_m(speed_mps, kind.decel_mps2, step_s) + speed_mps * kind.headway_s
-    return max(own_m - braking_m(leader_mps, kind.decel_mps2, step_s), 0.0)
+    own_m = braking_m(speed_mps, kind, step_s) + speed_mps * kind.headway_s
+    return max(own_m - braking_m(leader_mps, kind, step_s), 0.0)
 
 
 @inlined
@@ -72,9 +77,9 @@ def slowing_mps(distance_m: float, limit_mps: float, kind: Record, step_s: float
     spare_m = distance_m - limit_mps * step_s
     if spare_m < 0:
         return limit_mps
-    loss_mps = kind.decel_mps2 * step_s
-    lag = limit_mps / loss_mps + 0.5
-    steps = int(math.sqrt(lag * lag + 2 * distance_m / (loss_mps * step_s)) - lag)
+    loss_mps = kind.loss_mps
+    lag = limit_mps * kind.steps_per_mps + 0.5
+    steps = np.floor(math.sqrt(lag * lag + 2 * distance_m * kind.steps_per_mps / step_s) - lag)
     spare_m -= step_s * steps * (limit_mps + 0.5 * loss_mps * (steps + 1))
     return limit_mps + steps * loss_mps + max(spare_m, 0.0) / ((steps + 1) * step_s)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from greenband.jit import inlined
+from greenband.sim.fast.krauss import desired_mps
 from greenband.sim.fast.types import FAR, Data, Model, Record
 
 NONE = np.uint32(0)
@@ -29,7 +30,8 @@ def link(model: Model, data: Data, slot: int, node_index: int, ahead: int) -> No
     vehicle, node = data.vehicles[slot], model.nodes[node_index]
     lane, kind = data.lanes[node.lane], model.types[vehicle.type]
     vehicle.node, vehicle.lane, vehicle.ahead = node_index, node.lane, ahead
-    vehicle.desired_mps = min(node.limit_mps * vehicle.speed_factor, kind.max_speed_mps)
+    vehicle.desired_mps = desired_mps(node, kind, vehicle.speed_factor)
+    vehicle.red_signal = 0
     vehicle.behind = behind(data, node.lane, ahead)
     if ahead:
         data.vehicles[ahead].behind = slot

@@ -5,11 +5,11 @@ import numpy as np
 from greenband.jit import inlined
 from greenband.sim.fast.types import FAR, Data, Record
 
-GO, YIELD, YIELD_AMONG_EQUALS, STOP_SIGN, ALL_WAY_STOP, YELLOW, RED = range(7)
+GO, YIELD, YIELD_AMONG_EQUALS, ZIPPER, STOP_SIGN, ALL_WAY_STOP, YELLOW, RED = range(8)
 FIXED_LETTERS = "Mm=swZOo"  # the states of links without a light
 
 _RULES = np.full(256, RED, dtype=np.uint8)
-for _rule, _letters in enumerate(("GOMZ", "gom", "=", "s", "w", "yY")):
+for _rule, _letters in enumerate(("GOM", "gom", "=", "Z", "s", "w", "yY")):
     _RULES[list(_letters.encode())] = _rule
 
 

@@ -59,7 +59,7 @@ def move_over(model: Model, data: Data, slot: int, side: int, left_m: float, urg
     if 0 < reserve_m < left_m - kind.min_gap_m - 1:
         _advise(vehicle, halting_mps(left_m - reserve_m - kind.min_gap_m - 1, kind, step_s))
 
-    time_s = max(step_s, 0.5 * left_m / max(vehicle.recent_mps, 1e-3) / lanes_to_cross)
+    time_s = max(step_s, 0.5 * left_m / vehicle.recent_mps / lanes_to_cross)
     speed_mps = min(vehicle.speed_mps, halting_mps(left_m - reserve_m, kind, step_s))
     if leader_slot:
         tucked_in_mps = following_mps(gap_m, leader.speed_mps, kind, step_s)

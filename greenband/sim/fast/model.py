@@ -39,9 +39,14 @@ def _compile(scenario: Scenario) -> Model:
     lanes, upstream, conflicts = compile_lanes(network, unroller.used_connections, links)
     own_lanes = [[network.lanes[lane] for lane in edge.lanes] for edge in network.edges]
     edges = [(own[0].length_m, fmean(lane.speed_mps for lane in own), len(own)) for own in own_lanes]
-    types = [tuple(getattr(kind, field) for field in VEHICLE_TYPE.names or ()) for kind in demand.types]
+    step_s = 1 / max(round(1 / scenario.step_s), 1)  # lights change on whole seconds
+    types = np.zeros(len(demand.types), dtype=VEHICLE_TYPE)
+    for field in vars(demand.types[0]).keys() & set(VEHICLE_TYPE.names or ()):
+        types[field] = [getattr(kind, field) for kind in demand.types]
+    types["loss_mps"] = types["decel_mps2"] * step_s
+    types["steps_per_mps"] = 1 / types["loss_mps"]
     return Model(
-        step_s=1 / max(round(1 / scenario.step_s), 1),  # lights change on whole seconds
+        step_s=step_s,
         lanes=lanes,
         upstream=upstream,
         conflicts=conflicts,
@@ -52,6 +57,6 @@ def _compile(scenario: Scenario) -> Model:
         routes=np.array(routes, dtype=ROUTE),
         route_edges=np.array(route_edges, dtype=np.uint32),
         edges=np.array(edges, dtype=EDGE),
-        types=np.array(types, dtype=VEHICLE_TYPE),
+        types=types,
         departures=departures,
     )

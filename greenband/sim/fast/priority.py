@@ -3,10 +3,10 @@
 import math
 
 from greenband.jit import inlined
-from greenband.sim.fast.krauss import braking_m
+from greenband.sim.fast.krauss import braking_m, following_mps
 from greenband.sim.fast.lanes import node_on
-from greenband.sim.fast.lights import ALL_WAY_STOP, GO, RED, YELLOW, YIELD_AMONG_EQUALS, rule_at
-from greenband.sim.fast.types import Data, Model, Record
+from greenband.sim.fast.lights import ALL_WAY_STOP, GO, RED, YELLOW, YIELD_AMONG_EQUALS, ZIPPER, rule_at
+from greenband.sim.fast.types import FAR, Data, Model, Record
 from greenband.sim.sensed import STOPPED_MPS
 
 _MARGIN_S = 1.0  # the least time between one vehicle's leaving a junction and the next one's arrival
@@ -39,12 +39,14 @@ def _hinders(model: Model, data: Data, yielder: Record, foe_link: Record, foe_sl
     vehicle, foe, link = data.vehicles[yielder.slot], data.vehicles[foe_slot], model.links[yielder.link]
     decel_mps2, foe_decel_mps2 = model.types[vehicle.type].decel_mps2, model.types[foe.type].decel_mps2
     rule, foe_rule = rule_at(data, link.signal), rule_at(data, foe_link.signal)
+    if link.inside and rule == RED and foe.speed_mps <= STOPPED_MPS:  # it may clear the junction before they start
+        return False
     came_first = (vehicle.standing_s, yielder.slot) > (foe.standing_s, foe_slot)
     if came_first and rule == ALL_WAY_STOP:
         return False
     if came_first and rule == YIELD_AMONG_EQUALS and foe.standing_s > _STANDOFF_S:
         return False
-    if foe_rule == YELLOW and distance_m > braking_m(foe.speed_mps, foe_decel_mps2, model.step_s):
+    if foe_rule == YELLOW and distance_m > braking_m(foe.speed_mps, model.types[foe.type], model.step_s):
         return False
 
     foe_mps = min(foe.planned_mps, model.lanes[foe_link.from_lane].limit_mps * foe.speed_factor)
@@ -58,16 +60,39 @@ def _hinders(model: Model, data: Data, yielder: Record, foe_link: Record, foe_sl
         return merging and (arrival_s - foe_leaving_s < _MARGIN_S or too_fast)
 
     braked_mps2 = foe.planned_mps**2 - 2 * foe_decel_mps2 * max(distance_m - foe.planned_mps, 0.0)
-    impatience = min(vehicle.standing_s / _FULL_IMPATIENCE_S, 1.0)
-    if foe.planned_mps < 2 * foe_decel_mps2 * impatience * (foe_arrival_s - arrival_s - model.step_s):
-        foe_arrival_s, braked_mps2 = foe_arrival_s + impatience * _FORCED_WAIT_S, 0.0
+    if vehicle.standing_s > 0 and foe_arrival_s > arrival_s + model.step_s:
+        # Once it stands, SUMO's driver counts only on as much braking as its impatience allows. So it lets even
+        # distant vehicles by before it merges in front of them.
+        impatience = min(vehicle.standing_s / _FULL_IMPATIENCE_S, 1.0)
+        lost_mps = foe_decel_mps2 * impatience * (foe_arrival_s - arrival_s - model.step_s)
+        braked_mps2 = foe.planned_mps * (foe.planned_mps - 2 * lost_mps)
+        if braked_mps2 <= 0:
+            foe_arrival_s += impatience * _FORCED_WAIT_S
     if foe_arrival_s > leaving_s + _MARGIN_S:
         return merging and leaving_mps**2 * foe_decel_mps2 <= braked_mps2 * decel_mps2
     return True
 
 
 @inlined
-def _stream_hinders(model: Model, data: Data, yielder: Record, foe_link: Record) -> bool:
+def _zipping_mps(model: Model, data: Data, yielder: Record, foe_slot: int, distance_m: float) -> float:
+    """At a zipper a driver falls in behind whoever is nearer to it, by the time that one gets there."""
+    vehicle, foe = data.vehicles[yielder.slot], data.vehicles[foe_slot]
+    if (distance_m, foe_slot) > (yielder.distance_m, yielder.slot):
+        return FAR
+    kind = model.types[vehicle.type]
+    gap_m = yielder.distance_m - distance_m - foe.length_m - kind.min_gap_m
+    distance_m += model.lanes[model.links[yielder.link].next_lane].length_m  # the lanes join only beyond the junction
+    steps = max(distance_m / max(foe.planned_mps, 1.0) / model.step_s, 1.0)
+    in_line_mps = following_mps(gap_m, foe.speed_mps, kind, model.step_s)
+    gradual_mps = vehicle.planned_mps + (in_line_mps - vehicle.planned_mps) / steps
+    in_time_mps = (gap_m + distance_m) / (steps * model.step_s)
+    return max(gradual_mps, in_time_mps, vehicle.speed_mps - kind.loss_mps)
+
+
+@inlined
+def _speed_among(model: Model, data: Data, yielder: Record, foe_link: Record) -> float:
+    """The speed that the stream of vehicles bound for one link allows."""
+    zipper, speed_mps = rule_at(data, foe_link.signal) == ZIPPER, FAR
     approach = model.lanes[foe_link.from_lane]
     lane, end_m = foe_link.from_lane, 0.0
     for index in range(approach.first_upstream, approach.end_upstream + 1):
@@ -78,18 +103,20 @@ def _stream_hinders(model: Model, data: Data, yielder: Record, foe_link: Record)
             if distance_m < foe.clear_m and foe.planned_mps > 0 and slot != yielder.slot:
                 node = model.nodes[node_on(model, foe, foe_link.from_lane)]
                 bound_for_it = node.next and model.nodes[node.next].lane == foe_link.next_lane
-                if bound_for_it and _hinders(model, data, yielder, foe_link, slot, distance_m):
-                    return True
+                if bound_for_it and zipper:
+                    speed_mps = min(speed_mps, _zipping_mps(model, data, yielder, slot, distance_m))
+                elif bound_for_it and _hinders(model, data, yielder, foe_link, slot, distance_m):
+                    return yielder.wait_mps
             slot = foe.behind
         lane, end_m = model.upstream[index].lane, approach.length_m + model.upstream[index].between_m
-    return False
+    return speed_mps
 
 
 @inlined
-def must_wait(model: Model, data: Data, yielder: Record) -> bool:
-    link = model.links[yielder.link]
+def yielding_mps(model: Model, data: Data, yielder: Record) -> float:
+    link, speed_mps = model.links[yielder.link], FAR
     for index in range(link.first_foe, link.end_foe):
         foe_link = model.links[model.foes[index]]
-        if rule_at(data, foe_link.signal) != RED and _stream_hinders(model, data, yielder, foe_link):
-            return True
-    return False
+        if speed_mps > yielder.wait_mps and rule_at(data, foe_link.signal) != RED:
+            speed_mps = min(speed_mps, _speed_among(model, data, yielder, foe_link))
+    return speed_mps

@@ -13,7 +13,7 @@ from greenband.sim.fast.geometry import locate_conflicts
 from greenband.sim.fast.lights import FIXED_LETTERS
 from greenband.sim.fast.types import CONFLICT, CROSS, LANE, LINK, MERGE, SPLIT, UPSTREAM, WAITING_AREA, Table
 
-_VISIBILITY_M, _ROUNDABOUT_VISIBILITY_M = 4.5, 9.0
+_VISIBILITY_M, _ROUNDABOUT_VISIBILITY_M, _ZIPPER_VISIBILITY_M = 4.5, 9.0, 100.0
 _WATCHED_S = 9.0  # a vehicle further than this from a junction hinders nobody there
 _ANNOUNCED_M, _ANNOUNCED_ROAD_M = 45.0, 25.0  # SUMO's drivers announce themselves this far, or across this much road
 
@@ -37,7 +37,8 @@ def compile_links(scenario: Scenario, used: set[int]) -> tuple[Table, Table]:
         else:
             signal = scenario.signal_count + max(FIXED_LETTERS.find(connection.state), 0)
         enters_roundabout = network.edges[network.lanes[connection.to_lane].edge].roundabout
-        visibility_m = connection.visibility_m or (_ROUNDABOUT_VISIBILITY_M if enters_roundabout else _VISIBILITY_M)
+        usual_m = _ROUNDABOUT_VISIBILITY_M if enters_roundabout else _VISIBILITY_M
+        visibility_m = connection.visibility_m or (_ZIPPER_VISIBILITY_M if connection.state == "Z" else usual_m)
         first_foe = len(foes)
         foes += [entry_link(foe) for foe in connection.yields_to if foe in used]
         path = (connection.from_lane, *connection.via, connection.to_lane)
@@ -91,7 +92,7 @@ def _upstream(network: Network, used: set[int], lane: int) -> Iterator[tuple[int
                 yield source, distance_m
                 far_m = own_m + distance_m + source_m
                 announced = far_m < _ANNOUNCED_M or road_m + source_m < _ANNOUNCED_ROAD_M
-                if announced and far_m < watched_m and (connection.light or connection.state == "M"):
+                if announced and far_m < watched_m and (connection.light or connection.state in "MZ"):
                     frontier.append((source, distance_m + source_m, road_m + source_m))
 
 

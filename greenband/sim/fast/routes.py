@@ -10,6 +10,8 @@ from greenband.sim.fast.outlook import Choice, Outlook, Outlooks
 from greenband.sim.fast.roads import entry_link
 from greenband.sim.fast.types import EDGES_LOOKED_AT, NODE, STOP, Table
 
+_ZIPPER_WARNING_M = 70.0
+
 
 class _Layer(NamedTuple):
     """The nodes of one edge, for one remainder of a route."""
@@ -60,7 +62,14 @@ class RouteUnroller:
                 stop_index = len(self._stops)
                 self._stops.append((stop.start_m, stop.duration_s, stop.until_s, following + number))
             sides = (first + number - 1 if number else 0, first + number + 1 if number + 1 < len(choices) else 0)
-            measures = (lane.length_m, lane.speed_mps, choice.reach_m, choice.circle_m if choice.exits > 1 else 0.0)
+            zipper = choice.connection >= 0 and self._network.connections[choice.connection].state == "Z"
+            measures = (
+                lane.length_m,
+                lane.speed_mps,
+                choice.reach_m,
+                zipper * _ZIPPER_WARNING_M,
+                choice.circle_m if choice.exits > 1 else 0.0,
+            )
             flags = (choice.offset, False, not following)
             self._nodes.append((choice.lane, *onward[number], *sides, stop_index, *measures, *flags))
         return first
@@ -74,7 +83,7 @@ class RouteUnroller:
         connection, link = self._network.connections[index], 0
         for inside in reversed(connection.via):
             lane = self._network.lanes[inside]
-            measures = (lane.length_m, lane.speed_mps, lane.length_m, 0.0)
+            measures = (lane.length_m, lane.speed_mps, lane.length_m, 0.0, 0.0)
             self._nodes.append((inside, node, link, 0, 0, 0, *measures, 0, True, False))
             node, link = len(self._nodes) - 1, entry_link(index) + 1
         return node, entry_link(index) if connection.foes or connection.light or connection.state != "M" else 0

@@ -8,7 +8,7 @@ _SAMPLES_PER_PERIOD = 5
 
 
 @inlined
-def measure_edges(model: Model, data: Data, second: int, slots: int) -> None:
+def measure_edges(model: Model, data: Data, second: int, driving: int) -> None:
     """Track by how much each edge's mean speed falls short of its limit. An empty lane counts as one free vehicle."""
     if second % _SAMPLE_S or len(model.route_edges) == 0:
         return
@@ -21,20 +21,18 @@ def measure_edges(model: Model, data: Data, second: int, slots: int) -> None:
                 state.time_s = edge.length_m / min(max(speed_mps, 1e-3), edge.limit_mps)
                 state.total_mps -= state.periods_mps[period]
                 state.periods_mps[period] = 0.0
-    for slot in range(1, slots):
-        vehicle = data.vehicles[slot]
-        if vehicle.lane >= 0:
-            lane = model.lanes[vehicle.lane]
-            data.edges[lane.edge].shortfall_mps += lane.limit_mps - vehicle.speed_mps
-            data.edges[lane.edge].followers += vehicle.ahead != 0
-    for slot in range(1, slots):
-        if data.vehicles[slot].lane >= 0:
-            index = model.lanes[data.vehicles[slot].lane].edge
-            state = data.edges[index]
-            mean_mps = state.shortfall_mps / (model.edges[index].lanes + state.followers)
-            state.periods_mps[period] += mean_mps
-            state.total_mps += mean_mps
-            state.shortfall_mps, state.followers = 0.0, 0
+    for rank in range(driving):
+        vehicle = data.vehicles[data.driving[rank]]
+        lane = model.lanes[vehicle.lane]
+        data.edges[lane.edge].shortfall_mps += lane.limit_mps - vehicle.speed_mps
+        data.edges[lane.edge].followers += vehicle.ahead != 0
+    for rank in range(driving):
+        index = model.lanes[data.vehicles[data.driving[rank]].lane].edge
+        state = data.edges[index]
+        mean_mps = state.shortfall_mps / (model.edges[index].lanes + state.followers)
+        state.periods_mps[period] += mean_mps
+        state.total_mps += mean_mps
+        state.shortfall_mps, state.followers = 0.0, 0
 
 
 @inlined

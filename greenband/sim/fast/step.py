@@ -25,13 +25,12 @@ def simulate(
                 given = lights[index, second]
                 for signal in range(len(controlled)):
                     data.letters[signal] = given[signal] if controlled[signal] else data.letters[signal]
-            measure_edges(model, data, round(world.time_s - world.begin_s), world.slots_used)
+            measure_edges(model, data, round(world.time_s - world.begin_s), world.driving)
             until_s = min(world.time_s + 1, world.end_s) - 0.5 * model.step_s
             while world.time_s < until_s:
                 run_programs(data, world, model.step_s)
-                plan_speeds(model, data, world)
-                move_vehicles(model, data, world)
-                change_lanes(model, data, world)
+                awake = plan_speeds(model, data, world)
+                change_lanes(model, data, move_vehicles(model, data, world, awake))
                 insert_vehicles(model, data, world)
                 world.steps += 1
                 world.time_s = world.begin_s + world.steps * model.step_s
@@ -43,6 +42,7 @@ def _one_world(batch: Data, index: int) -> Data:
     return Data(
         batch.world[index],
         batch.vehicles[index],
+        batch.driving[index],
         batch.lanes[index],
         batch.edges[index],
         batch.busy[index],

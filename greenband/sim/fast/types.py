@@ -79,6 +79,7 @@ NODE = _record(
     ("length_m", _F),
     ("limit_mps", _F),
     ("reach_m", _F),  # how far from its start the route can be followed without changing lane
+    ("warning_m", _F),  # how much earlier than usual its link has to be looked at
     ("circle_m", _F),  # how far this lane runs round the roundabout just ahead, if that is past two exits
     ("offset", np.int8),  # lanes to cross to reach the best one; negative towards the kerb
     ("inside", _B),  # it lies in a junction
@@ -108,16 +109,19 @@ EDGE_STATE = _record(
 )
 
 VEHICLE_TYPE = _record(
-    ("length_m", _F),
-    ("min_gap_m", _F),
-    ("max_speed_mps", _F),
-    ("accel_mps2", _F),
-    ("decel_mps2", _F),
-    ("emergency_decel_mps2", _F),
-    ("imperfection", _F),
-    ("headway_s", _F),
-    ("speed_factor", _F),
-    ("speed_deviation", _F),
+    ("length_m", np.float64),
+    ("min_gap_m", np.float64),
+    ("max_speed_mps", np.float64),
+    ("preferred_mps", np.float64),
+    ("accel_mps2", np.float64),
+    ("decel_mps2", np.float64),
+    ("emergency_decel_mps2", np.float64),
+    ("imperfection", np.float64),
+    ("headway_s", np.float64),
+    ("speed_factor", np.float64),
+    ("speed_deviation", np.float64),
+    ("loss_mps", np.float64),  # the speed lost in one step of full braking
+    ("steps_per_mps", np.float64),  # its inverse
 )
 
 VEHICLE = _record(
@@ -133,12 +137,15 @@ VEHICLE = _record(
     ("advice_mps", _F),  # a cap on the next speed, which makes room for a lane change
     ("random", _I),
     ("odometer_m", _F),
+    ("unpondered_s", _F),  # time since it last thought about changing lane
     ("time_loss_s", _F),
     ("waiting_s", _F),
     ("arrival_m", _F),
     ("dwell_s", _F),  # time left at a scheduled stop
     ("recent_mps", _F),  # its speed, slow to fall; sets how early it changes lane
     ("trip", _I),
+    ("red_signal", _I),  # one more than the signal at whose stop line it stands, or 0
+    ("rank", _I),  # in `Data.driving`
     ("speed_factor", _F),
     ("committed_s", _F),  # when it began to cross its junction; FAR before that
     ("jam_m", _F),  # length of the vehicles on its best lanes beyond this edge; negative until measured
@@ -190,6 +197,7 @@ WORLD = _record(
     ("next_trip", _I),
     ("slots_used", np.int32),
     ("free_slot", _I),
+    ("driving", _I),  # entries of `Data.driving` in use
     ("gates", _I),  # entries of `Data.gates` in use
     ("gridlock", _B),
     ("done", _B),
@@ -217,6 +225,7 @@ class Data(NamedTuple):
 
     world: Table  # [1] WORLD
     vehicles: Table  # [slot] VEHICLE
+    driving: Table  # [slot] uint32: the slots in use, without gaps
     lanes: Table  # [lane] LANE_STATE
     edges: Table  # [edge] EDGE_STATE
     busy: Table  # [junction] uint64: a bit for each lane that may hold a vehicle
