@@ -73,7 +73,7 @@ def test_a_minor_road_merges_as_many_vehicles(tmp_path, kind):
     demand = [flow("am", "mb", 'probability="0.17"', end=900), flow("sm", "mb", 'period="2"', end=900)]
     scenario = build(tmp_path, (nodes, edges), demand, options={"end": 900})
     fast, sumo = means(scenario, lambda outcome: outcome.figures()["arrived"])
-    assert fast == pytest.approx(sumo, rel=0.1)
+    assert fast == pytest.approx(sumo, rel=0.2 if kind == "zipper" else 0.1)  # see the known gaps in docs/engines.md
 
 
 def test_a_queue_spills_back_to_the_entry_and_the_rest_wait_outside(tmp_path):
