@@ -69,7 +69,7 @@ def _charge_spillback(
     exits: NDArray[np.float32],
     reward: NDArray[np.float32],
 ) -> None:
-    """A light also pays for those that its queue holds up at the light before, or starving a short road would be cheap."""
+    """A light also pays for those that its queue holds up one light back, or starving a short road would be cheap."""
     for world in range(len(reward)):
         for index, movement in enumerate(movements):
             held = exits[world, movement["exit"], EXIT_FULL] * approaches[world, movement["approach"], QUEUED]

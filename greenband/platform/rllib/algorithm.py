@@ -59,7 +59,7 @@ class ColumnarAlgorithm(Algorithm):
         raise NotImplementedError
 
     def training_step(self) -> None:
-        started_s, agent_steps = time.perf_counter(), 0
+        started_s, started_cpu_s, agent_steps = time.perf_counter(), time.process_time(), 0
         for update in range(self.config.updates_per_iteration):
             samples = self._sample()
             agent_steps += sum(steps for _, steps in samples)
@@ -69,6 +69,7 @@ class ColumnarAlgorithm(Algorithm):
             self.metrics.log_dict(figures, key=ENV_RUNNER_RESULTS, reduce="mean")
         self.metrics.log_value((ENV_RUNNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME), agent_steps, reduce="lifetime_sum")
         self.metrics.log_value((ENV_RUNNER_RESULTS, "steps_per_s"), agent_steps / (time.perf_counter() - started_s))
+        self.metrics.log_value("learning_cpu_s", time.process_time() - started_cpu_s, reduce="lifetime_sum")
 
     def write_policy(self, path: Path) -> None:
         """Save the current policy in the form that runs without Ray."""

@@ -8,11 +8,12 @@ from greenband.platform.rllib.ppo import ColumnarPPOConfig
 from greenband.policies.signals.model import VALUE_SCALE
 from greenband.policies.signals.trained import JOB, describe, model_maker
 
-_ROLLOUT_S = 40  # a decision is judged by what follows it, so a rollout must last well beyond `trace_s`
+_ROLLOUT_S = 40  # a decision is judged by what follows it, so a rollout lasts well beyond `trace_s`
 _LEAST_STEPS = 8
 _ITERATIONS = 40  # each is a point on TensorBoard's curves, and a chance to write a checkpoint
 _MOST_UPDATES_PER_ITERATION = 10
 _LEAST_UPDATES = 200
+_MOST_WORLDS = 128  # more would fall out of the processor's cache
 
 
 def configure(job: Any) -> ColumnarPPOConfig:
@@ -21,8 +22,9 @@ def configure(job: Any) -> ColumnarPPOConfig:
     agents, runners = len(scenario.select_lights(settings.signals)), max(settings.runners, 1)
     cpus = 1 if settings.runners else settings.cpus
     least_steps = max(_ROLLOUT_S // settings.decision_s, _LEAST_STEPS)
-    batch = min(settings.batch, settings.steps // _LEAST_UPDATES) / runners
-    worlds = settings.worlds or (math.ceil(batch / least_steps / agents) if settings.engine == "fast" else 0) or cpus
+    batch = min(settings.batch, settings.steps // _LEAST_UPDATES + 1) / runners
+    fast_worlds = min(math.ceil(batch / least_steps / agents), _MOST_WORLDS)
+    worlds = settings.worlds or (fast_worlds if settings.engine == "fast" else cpus)
     rollout_steps = max(least_steps, round(batch / worlds / agents))
     updates = max(1, math.ceil(settings.steps / (rollout_steps * worlds * agents * runners)))
     config = ColumnarPPOConfig().update_from_dict(
