@@ -1,5 +1,6 @@
 """A city: stops, the roads between them, and who wants to go where."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,7 +58,7 @@ class City:
     def road_faults(self, route: list[int]) -> list[str]:
         if len(route) < 2:
             return ["has fewer than two stops"]
-        roadless = [(a, b) for a, b in pairwise(route) if np.isinf(self.link_min[a, b])]
+        roadless = [(a, b) for a, b in pairwise(route) if self.link_min.item(a, b) == math.inf]
         return [f"has no road from {self.ids[a]} to {self.ids[b]}" for a, b in roadless]
 
     def faults(self, route: list[int]) -> list[str]:

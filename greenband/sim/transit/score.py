@@ -1,7 +1,6 @@
 """The exact evaluator, which gives every figure that we report."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -43,10 +42,12 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
     impossible = (city.demand > 0) & ~possible
     shares = city.demand[possible] / city.demand.sum()
     units, boardings = np.divmod(keys[possible].astype(np.int64), _BOARDINGS)
-    link_times = [city.link_min[a, b] + city.link_min[b, a] for route in routes for a, b in pairwise(route)]
+    driven = np.arange(1, stops.shape[1]) < lengths[:, None]
+    tails, heads = stops[:, :-1][driven], stops[:, 1:][driven]
+    both_ways_min = city.link_min[tails, heads] + city.link_min[heads, tails]
 
     violations = [f"route {number} {fault}" for number, route in enumerate(routes, 1) for fault in city.faults(route)]
-    unserved = np.setdiff1d(np.arange(city.stop_count), [stop for route in routes for stop in route])
+    unserved = np.array(sorted(set(range(city.stop_count)).difference(*routes)))
     if len(unserved):
         violations.append(f"no route serves {city.name_stops(unserved)}")
     if impossible.any():
@@ -54,7 +55,7 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
         violations.append(f"{city.demand[impossible].sum():,g} trips are impossible, such as {origin} to {destination}")
     return Score(
         mean_trip_min=None if impossible.any() else float(shares @ units) / _UNITS_PER_MIN - transfer_min,
-        route_time_min=round(float(sum(filter(np.isfinite, link_times))) / 2, 6),
+        route_time_min=round(float(both_ways_min[np.isfinite(both_ways_min)].sum()) / 2, 6),
         transfer_shares=tuple(np.bincount(np.minimum(boardings - 1, 3), shares, minlength=4).tolist()),
         impossible_share=float(city.demand[impossible].sum() / city.demand.sum()),
         violations=tuple(violations),
@@ -109,13 +110,13 @@ def sweep_routes(
 
 @inlined
 def _sweep(links: np.ndarray, boarding: Time, path: np.ndarray, trips: np.ndarray, aboard: np.ndarray) -> bool:
-    improved = 0
+    improved = False
     aboard[:] = np.inf
     for place in range(len(path)):
         link, from_here = links[path[place], path[max(place - 1, 0)]], trips[path[place]]
         for destination in range(len(aboard)):
             staying, leaving = aboard[destination] + link, from_here[destination]
-            improved += staying + boarding < leaving
+            improved |= staying + boarding < leaving
             from_here[destination] = min(leaving, staying + boarding)
             aboard[destination] = min(staying, leaving)
-    return improved > 0
+    return improved
