@@ -13,6 +13,7 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_numba: Any = numba  # its type stubs lack the options that we need
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(r"^from (greenband[\w.]+) import", re.MULTILINE)
 
@@ -29,13 +30,12 @@ def allocating_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a small function into the kernels that call it."""
-    return numba.njit(error_model="numpy", forceinline=True, no_cfunc_wrapper=True, _nrt=False)(function)
+    return _numba.njit(error_model="numpy", forceinline=True, no_cfunc_wrapper=True, _nrt=False)(function)
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _ImportAwareCache(function)
+    dispatcher = _numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher._cache = _ImportAwareCache(function)
     return dispatcher
 
 

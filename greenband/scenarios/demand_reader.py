@@ -65,7 +65,8 @@ def read_demand(
     default_speed = files.options.get("default.departspeed", "avg")
     default_types = _default_types(elements)
     routes: dict[Route, int] = {}
-    draws, walks_s = [], []
+    draws = []
+    walks_s: list[float] = []
     for output in outputs:
         rows, walks_s = [], []
         for element in _travellers(output):

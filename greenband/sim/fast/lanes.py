@@ -1,12 +1,14 @@
 """The vehicles of a lane as a linked list, and finding those ahead and behind."""
 
+from typing import Any
+
 import numpy as np
 
 from greenband.jit import inlined
 from greenband.sim.fast.krauss import desired_mps
 from greenband.sim.fast.types import FAR, Data, Model, Record
 
-NONE = np.uint32(0)
+NONE: Any = np.uint32(0)
 _MAX_HOPS = 12  # no list of upstream lanes reaches further
 
 
@@ -70,6 +72,19 @@ def overhang_m(data: Data, lane: Record) -> float:
     if leaver.trip != lane.leaver_trip:
         return -FAR
     return leaver.length_m - (leaver.odometer_m - lane.leaver_odometer_m)
+
+
+@inlined
+def lift_overhang(model: Model, data: Data, slot: int) -> None:
+    """A vehicle that moves sideways takes its back off the lanes that it came by."""
+    vehicle = data.vehicles[slot]
+    lane = model.lanes[vehicle.lane]
+    for index in range(lane.first_upstream, lane.end_upstream):
+        feeder = model.upstream[index]
+        if feeder.between_m > vehicle.length_m - vehicle.position_m:
+            return
+        if data.lanes[feeder.lane].leaver == slot:
+            data.lanes[feeder.lane].leaver = 0
 
 
 @inlined

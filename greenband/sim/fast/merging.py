@@ -2,7 +2,7 @@
 
 from greenband.jit import inlined
 from greenband.sim.fast.krauss import following_mps, halting_mps, horizon_m, secure_gap_m
-from greenband.sim.fast.lanes import first_ahead, follower_along, leader_along, link, unlink
+from greenband.sim.fast.lanes import first_ahead, follower_along, leader_along, lift_overhang, link, unlink
 from greenband.sim.fast.moving import separate
 from greenband.sim.fast.types import FAR, Data, Model, Record
 from greenband.sim.sensed import STOPPED_MPS
@@ -40,6 +40,7 @@ def move_over(model: Model, data: Data, slot: int, side: int, left_m: float, urg
     leader_blocks = gap_m < secure_gap_m(vehicle.speed_mps, leader.speed_mps, kind, step_s)
     follower_blocks = behind_m < secure_gap_m(follower.speed_mps, vehicle.speed_mps, model.types[follower.type], step_s)
     if not leader_blocks and not follower_blocks:
+        lift_overhang(model, data, slot)
         unlink(model, data, vehicle)
         link(model, data, slot, target, ahead)
         vehicle.urge, vehicle.keep_out, vehicle.jam_m = 0.0, 0.0, -1.0

@@ -23,7 +23,8 @@ def model_of(scenario: Scenario) -> Model:
 def _compile(scenario: Scenario) -> Model:
     network, demand, unroller = scenario.network, scenario.demand, RouteUnroller(scenario.network)
     routes: list[tuple[float, ...]] = []
-    first_choice, route_edges = [], []
+    first_choice: list[int] = []
+    route_edges: list[int] = []
     for choices in find_detours(scenario):
         first_choice.append(len(routes))
         for route in choices:

@@ -1,7 +1,5 @@
 """Driving the planned speeds: dawdling, crossing onto the next lanes, scheduled stops and arrival."""
 
-import numpy as np
-
 from greenband.jit import inlined
 from greenband.sim.fast.krauss import halting_mps, uniform
 from greenband.sim.fast.lanes import NONE, first_ahead, link, overhang_m, unlink
@@ -22,7 +20,7 @@ def move_vehicles(model: Model, data: Data, world: Record, awake: int) -> int:
         slot = data.chosen[index]
         vehicle = data.vehicles[slot]
         kind, node, leader = model.types[vehicle.type], model.nodes[vehicle.node], data.vehicles[vehicle.ahead]
-        speed_mps = np.float64(vehicle.planned_mps)
+        speed_mps = vehicle.planned_mps * 1.0  # in double precision
         dawdled_mps = speed_mps - step_s * kind.imperfection * min(speed_mps, kind.accel_mps2) * uniform(vehicle)
         gentle_mps = max(vehicle.speed_mps - kind.loss_mps, 0.0)
         speed_mps = min(speed_mps, max(min(dawdled_mps, vehicle.advice_mps), gentle_mps))

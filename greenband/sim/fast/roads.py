@@ -63,6 +63,9 @@ def compile_lanes(network: Network, used: set[int], links: Table) -> tuple[Table
         connection = network.connections[index]
         by_junction[network.edges[network.lanes[connection.from_lane].edge].to_junction] += connection.via
         lanes["signal"][list(connection.via)] = links[entry_link(index)]["signal"]
+        lanes["roundabout"][list(connection.via)] = lanes["roundabout"][
+            [connection.from_lane, connection.to_lane]
+        ].any()
         lanes["decides"][list(connection.via[-1:])] = True
     for junction, inside in enumerate(by_junction.values()):
         lanes["junction"][inside] = junction

@@ -13,6 +13,25 @@ from greenband.sim.fast.types import EDGES_LOOKED_AT, NODE, STOP, Table
 _ZIPPER_WARNING_M = 70.0
 
 
+class _Node(NamedTuple):
+    """A row of `NODE`."""
+
+    lane: int
+    length_m: float
+    limit_mps: float
+    reach_m: float
+    next: int = 0
+    link: int = 0
+    outer: int = 0
+    inner: int = 0
+    stop: int = 0
+    warning_m: float = 0.0
+    circle_m: float = 0.0
+    offset: int = 0
+    inside: bool = False
+    last: bool = False
+
+
 class _Layer(NamedTuple):
     """The nodes of one edge, for one remainder of a route."""
 
@@ -26,8 +45,8 @@ class RouteUnroller:
     def __init__(self, network: Network) -> None:
         self.used_connections: set[int] = set()
         self._network = network
-        self._nodes: list[tuple[float, ...]] = [(0,) * len(NODE)]
-        self._stops: list[tuple[float, ...]] = [(0,) * len(STOP)]
+        self._nodes = [_Node(0, 0.0, 0.0, 0.0)]
+        self._stops = [(0.0, 0.0, 0.0, 0)]
         self._outlooks: dict[str, Outlooks] = {}
         self._layers: dict[tuple[int, str, int, Stop | None], _Layer] = {}
 
@@ -54,36 +73,43 @@ class RouteUnroller:
         return np.array(self._nodes, dtype=NODE), np.array(self._stops, dtype=STOP)
 
     def _add_nodes(self, choices: list[Choice], following: int, stop: Stop | None) -> int:
-        onward = [self._add_passage(choice, following + choice.target) for choice in choices]
+        onward = [self._add_passage(choice.connection, following + choice.target) for choice in choices]
         first = len(self._nodes)
         for number, choice in enumerate(choices):
-            lane, stop_index = self._network.lanes[choice.lane], 0
+            lane, stop_index, link, state = self._network.lanes[choice.lane], 0, 0, ""
             if stop and choice.leads_on:
                 stop_index = len(self._stops)
                 self._stops.append((stop.start_m, stop.duration_s, stop.until_s, following + number))
-            sides = (first + number - 1 if number else 0, first + number + 1 if number + 1 < len(choices) else 0)
-            zipper = choice.connection >= 0 and self._network.connections[choice.connection].state == "Z"
-            measures = (
-                lane.length_m,
-                lane.speed_mps,
-                choice.reach_m,
-                zipper * _ZIPPER_WARNING_M,
-                choice.circle_m if choice.exits > 1 else 0.0,
+            if choice.connection >= 0:
+                connection = self._network.connections[choice.connection]
+                state = connection.state
+                link = entry_link(choice.connection) if connection.foes or connection.light or state != "M" else 0
+            node = _Node(
+                lane=choice.lane,
+                length_m=lane.length_m,
+                limit_mps=lane.speed_mps,
+                reach_m=choice.reach_m,
+                next=onward[number],
+                link=link,
+                outer=first + number - 1 if number else 0,
+                inner=first + number + 1 if number + 1 < len(choices) else 0,
+                stop=stop_index,
+                warning_m=_ZIPPER_WARNING_M if state == "Z" else 0.0,
+                circle_m=choice.circle_m if choice.exits > 1 else 0.0,
+                offset=choice.offset,
+                last=not following,
             )
-            flags = (choice.offset, False, not following)
-            self._nodes.append((choice.lane, *onward[number], *sides, stop_index, *measures, *flags))
+            self._nodes.append(node)
         return first
 
-    def _add_passage(self, choice: Choice, node: int) -> tuple[int, int]:
-        """Add the lanes inside the junction that lead to a node. Returns the choice's next node, and its link."""
-        index = choice.connection
-        if index < 0:
-            return 0, 0
-        self.used_connections.add(index)
-        connection, link = self._network.connections[index], 0
-        for inside in reversed(connection.via):
+    def _add_passage(self, connection: int, node: int) -> int:
+        """Add the lanes inside the junction that lead to a node, and return the first."""
+        if connection < 0:
+            return 0
+        self.used_connections.add(connection)
+        link = 0
+        for inside in reversed(self._network.connections[connection].via):
             lane = self._network.lanes[inside]
-            measures = (lane.length_m, lane.speed_mps, lane.length_m, 0.0, 0.0)
-            self._nodes.append((inside, node, link, 0, 0, 0, *measures, 0, True, False))
-            node, link = len(self._nodes) - 1, entry_link(index) + 1
-        return node, entry_link(index) if connection.foes or connection.light or connection.state != "M" else 0
+            self._nodes.append(_Node(inside, lane.length_m, lane.speed_mps, lane.length_m, node, link, inside=True))
+            node, link = len(self._nodes) - 1, entry_link(connection) + 1
+        return node

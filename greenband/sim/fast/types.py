@@ -71,14 +71,14 @@ LINK = _record(
 # One lane of one route, so that driving needs no look-ups. Routes with the same remainder share nodes.
 NODE = _record(
     ("lane", _I),
+    ("length_m", _F),
+    ("limit_mps", _F),
+    ("reach_m", _F),  # how far from its start the route can be followed without changing lane
     ("next", _I),
     ("link", _I),  # at its end
     ("outer", _I),  # the node beside it, towards the kerb
     ("inner", _I),
     ("stop", _I),  # the scheduled stop that it ends at
-    ("length_m", _F),
-    ("limit_mps", _F),
-    ("reach_m", _F),  # how far from its start the route can be followed without changing lane
     ("warning_m", _F),  # how much earlier than usual its link has to be looked at
     ("circle_m", _F),  # how far this lane runs round the roundabout just ahead, if that is past two exits
     ("offset", np.int8),  # lanes to cross to reach the best one; negative towards the kerb
