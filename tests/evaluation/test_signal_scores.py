@@ -5,6 +5,7 @@ import pytest
 
 from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
+from greenband.envs.signals.views import gym_env
 from greenband.errors import UserError
 from greenband.evaluation.signals import score
 from greenband.policies.file import PolicyFile
@@ -85,8 +86,6 @@ def test_a_policy_runs_on_a_network_that_it_never_saw(tmp_path):
 @pytest.mark.usefixtures("own_code")
 def test_your_own_controller_and_reward():
     assert delays("own_signal_code:Cycle") > delays("greedy")
-    from greenband.envs.signals.views import gym_env
-
     env = gym_env("junction", reward="own_signal_code:One", decision_s=3)
     env.reset()
     assert env.step([0])[1] == 3

@@ -8,7 +8,8 @@ def one_agent(due, reward, first=(), terminated=()):
     def flags(times):
         return np.isin(np.arange(len(reward)), times).reshape(-1, 1, 1)
 
-    return Rollout({}, flags(due), flags(first), np.float32(reward).reshape(-1, 1, 1), flags(terminated))
+    rows = {"time": np.array(due)} if due else {}
+    return Rollout(rows, flags(due), flags(first), np.float32(reward).reshape(-1, 1, 1), flags(terminated))
 
 
 def test_rewards_between_two_decisions_are_discounted_step_by_step():
@@ -31,3 +32,19 @@ def test_a_finished_task_gives_its_return_less_the_baseline():
     advantages, known = rollout.advantages(np.float32([2, 3, 4]), gamma=1, lambda_=1)
     assert known.all()
     assert advantages.tolist() == [5, 4, -3]
+
+
+def test_a_decision_left_open_is_judged_in_a_later_rollout():
+    earlier = one_agent(due=[0, 2], reward=[1, 2, 4, 8])
+    quiet = one_agent(due=[], reward=[16]).after(earlier)
+    joined = one_agent(due=[1], reward=[32, 64]).after(quiet)
+    advantages, known = joined.advantages(np.float32([0, 100]), gamma=1, lambda_=1)
+    assert joined.rows["time"].tolist() == [2, 1]
+    assert known.tolist() == [True, False]
+    assert advantages[0] == 4 + 8 + 16 + 32 + 100
+
+
+@pytest.mark.parametrize("ending", [{"first": [2]}, {"terminated": [1]}])
+def test_a_decision_whose_episode_is_over_is_not_carried(ending):
+    later = one_agent(due=[0], reward=[1])
+    assert later.after(one_agent(due=[0], reward=[1, 1, 1], **ending)) is later

@@ -38,6 +38,15 @@ def test_padding_and_the_order_of_stages_never_change_an_output(busy):
     torch.testing.assert_close((scores[:, :-3].flip(1), values), model(rows), atol=1e-4, rtol=1e-4)
 
 
+def test_only_the_critic_sees_the_reward(busy):
+    env, _, rows = busy
+    model = StageScorer(env.observation_space, env.action_space)
+    torch.nn.init.normal_(model.correction)
+    (scores, values), (jam_scores, jam_values) = model(rows), model({**rows, "reward_rate": rows["reward_rate"] - 500})
+    assert torch.equal(scores, jam_scores)
+    assert (jam_values < values - 50).all()
+
+
 def test_each_world_can_follow_its_own_rule(busy):
     _, step, _ = busy
     weights = np.random.default_rng(0).normal(size=(8, len(GREEDY)))

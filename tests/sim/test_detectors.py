@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from greenband.envs.signals.reward import DelayReward
 from greenband.scenarios.load import load_scenario
 from greenband.scenarios.tools import run_tool
 from greenband.sim.detectors.catchments import find_neighbours, nearest_lights
@@ -26,15 +27,20 @@ def road(tmp_path_factory):
     return load_scenario(folder / "road.net.xml", [folder / "road.rou.xml"])
 
 
-def read(road, *vehicles, range_m=200):
+def frozen_env(road, *vehicles, range_m=200):
     """Vehicles are (edge, position_m, speed_mps)."""
     records = [(road.network.lane_index[f"{edge}_0"], m, mps, 0, 0 if mps else 9) for edge, m, mps in vehicles]
     free_slot = (-1, 0, 0, 0, 0)
     engine = SimpleNamespace(scenario=road, worlds=1, vehicles=np.array([[free_slot, *records]], SENSED))
     engine.slots_used = np.int32([len(records) + 1])
+    engine.backlog = np.zeros((1, len(road.network.edges)), np.int32)
     detectors = Detectors(engine, road.lights, range_m)
     detectors.read()
-    return detectors
+    return SimpleNamespace(scenario=road, engine=engine, agents=2, lights=road.lights, detectors=detectors)
+
+
+def read(road, *vehicles, **keys):
+    return frozen_env(road, *vehicles, **keys).detectors
 
 
 def seen_by(detectors, light):
@@ -74,6 +80,12 @@ def test_lanes_belong_to_the_next_light_and_lights_know_their_neighbours(road):
     owners = nearest_lights(road.network, road.lights)
     assert [owners[road.network.lane_index[f"{edge}_0"]] for edge in ("ab", "bc", "de", "ef")] == [0, 1, 1, -1]
     assert find_neighbours(road.network, road.lights).tolist() == [[1], [0]]
+
+
+def test_a_light_pays_for_its_own_road_and_for_those_that_its_queue_holds_up(road):
+    waiting = [("ab", 299, 0), ("ab", 292, 0), ("ab", 10, 5), ("ef", 50, 0)]
+    assert DelayReward(frozen_env(road, *waiting, ("bc", 70, 0)))().tolist() == [[-2.5, -1]]
+    assert DelayReward(frozen_env(road, *waiting, ("bc", 5, 0)))().tolist() == [[-2.5, -3]]
 
 
 def test_neighbours_in_a_grid_are_the_adjacent_lights():
