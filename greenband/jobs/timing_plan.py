@@ -1,5 +1,6 @@
 """A better fixed-time plan for a network's lights."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -53,11 +54,11 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
         from greenband.scenarios.plan_file import read_plan
 
-        cycles: dict[float, list[str]] = {}
-        for light, program in read_plan(run / self.product, self.scenario).items():
-            cycles.setdefault(program.cycle_s, []).append(light)
-        parts = [f"{cycle_s:g} s at {len(lights)}" for cycle_s, lights in sorted(cycles.items())]
-        yield f"{self.product} times {len(self.space.lights)} lights, with a cycle of {', '.join(parts)}."
+        cycles_s = [program.cycle_s for program in read_plan(run / self.product, self.scenario).values()]
+        usual_s, count = Counter(cycles_s).most_common(1)[0]
+        others_s = [cycle_s for cycle_s in cycles_s if cycle_s != usual_s]
+        rest = f", and the rest {min(others_s):g} to {max(others_s):g} s" if others_s else ""
+        yield f"In {self.product}, {count} of {len(cycles_s)} lights have a cycle of {usual_s:g} s{rest}."
         rows = RunFolder(run).rows()
         own_s, new_s = (
             fmean(r["delay_s"] for r in rows if (r["controller"] == "plan") == own) for own in (True, False)

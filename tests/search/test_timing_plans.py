@@ -106,7 +106,9 @@ def test_impossible_rules_are_refused(rules, message):
 
 def test_a_plan_that_keeps_the_rules_is_its_own_nearest(one_way):
     space = PlanSpace(one_way.network, one_way.lights, "safe", PlanRules())
-    assert space.programs(existing_plan(space, common_cycle=False)) == {light.id: light.program for light in one_way.lights}
+    assert space.programs(existing_plan(space, common_cycle=False)) == {
+        light.id: light.program for light in one_way.lights
+    }
 
 
 def test_balancing_shares_green_as_traffic_arrives_and_follows_the_platoon(one_way):

@@ -12,7 +12,6 @@ from greenband.sim.signals.letters import RED
 from greenband.sim.signals.tables import build_tables
 from greenband.sim.signals.timing import Timing, light_timing
 
-
 Integers = NDArray[np.int32]
 
 
