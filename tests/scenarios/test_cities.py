@@ -21,7 +21,8 @@ SAVED_AS = {
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "continental": lambda text: text.replace(",", ";").replace(".", ","),
     "tabs": lambda text: text.replace(",", "\t"),
-    "title and gaps": lambda text: "Survey of stops, from May\n\n" + text.replace("\n", "\n\n"),
+    "title and gaps": lambda text: "3 stops: demand and time from stop to stop\n\n" + text.replace("\n", "\n\n"),
+    "asides": lambda text: text.replace("terminal", "is_terminus (1/0)").replace("travel_time", "travel time [mins]"),
     "capitals": lambda text: text.upper(),
 }
 
@@ -55,14 +56,14 @@ def test_coordinates_may_begin_with_a_count(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("links.csv", "from,to\nGare,École\n", "no column travel_time"),
+        ("links.csv", "from,to,time (s)\nGare,École,90\n", "no column travel_time"),
         ("links.csv", "from,to,time\nGare,Pool,1\n", "line 2: the city has no stop 'Pool'"),
         ("links.csv", "from,to,time\nGare,École,soon\n", "'soon' is not a number"),
         ("links.csv", "from,to,time\nGare,École,0\n", "above 0"),
         ("links.csv", "from,to,time\nGare,École,1,5\n", "more cells than the header"),
         ("links.csv", "from,to,time\nGare,École,1\nÉcole,Gare,1\nÉcole,Old Mill,2\n", "line 4: .* no way back"),
         ("demand.csv", "from;to;demand\nGare;École;1,200\n", "could be 1200 or 1.2000"),
-        ("demand.csv", "from;to;demand\nGare;École;1.200\n", "could be 1200 or 1.2000"),
+        ("demand.csv", "As of 1.2\nfrom;to;demand;day\nGare;École;1.200;1.2\n", "could be 1200 or 1.2000"),
         ("demand.csv", "from,to,demand\nGare,Gare,5\n", "no demand"),
         ("nodes.csv", "id\nGare\nGare\n", "listed twice"),
         ("nodes.csv", "id\n" + "\n".join(map(str, range(3001))), "from 2 to 3,000"),

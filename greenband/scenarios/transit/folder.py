@@ -35,6 +35,8 @@ def city_files(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder; a city is a folder of tables or matrices, or the built-in `city`")
     roles = files_by_role(folder)
+    if "nodes" in roles and "times" in roles:  # beside a table of nodes, travel times are a table of links
+        roles.setdefault("links", roles["times"])
     wanted = (
         ("times", "demand", "coords") if "times" in roles and "links" not in roles else ("nodes", "links", "demand")
     )

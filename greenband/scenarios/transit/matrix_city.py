@@ -1,6 +1,7 @@
 """A city from Mumford's matrices of travel times, demand and coordinates."""
 
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from greenband.errors import UserError
 from greenband.scenarios.transit.city import City, check_stop_count
 from greenband.scenarios.transit.tables import decimal_marks, parse_number, read_text
 
-_BEGINS_WITH_NUMBER = re.compile(r'\s*"?([-+]?[.,]?\d[\d.,e+-]*|inf(inity)?)($|[\s,;"])', re.IGNORECASE)
+_WORDS = re.compile(r"\b(?!inf(inity)?\b)[^\W\d_]", re.IGNORECASE)
 
 
 def read_matrix_city(name: str, times_file: Path, demand_file: Path, coords_file: Path | None) -> City:
@@ -44,20 +45,21 @@ def _refuse(file: Path | None, wrong: np.ndarray, why: str) -> None:
 
 def _read_matrix(file: Path) -> np.ndarray:
     """Titles, empty rows and a leading count of the stops are passed over."""
-    rows: list[np.ndarray] = []
-    content = read_text(file)
-    marks = decimal_marks(content, ";" if ";" in content else " " if re.search(r"\d[ \t]+\d", content) else ",")
-    for number, line in enumerate(content.split("\n"), 1):
-        if not rows and not _BEGINS_WITH_NUMBER.match(line):
-            continue
+    rows: dict[int, list[str]] = {}
+    width, separator = 0, " "
+    for number, line in enumerate(read_text(file).split("\n"), 1):
         text = line.partition("#")[0].replace('"', "").strip(" \t,;")
-        cells = re.split(r"\s*;\s*|,?\s+" if re.search(r"[\s;]", text) else ",", text) if text else []
-        where = f"{file} line {number}"
-        if rows and cells and len(cells) != len(rows[0]):
-            raise UserError(f"{where} has {len(cells)} numbers, but the first row has {len(rows[0])}")
+        if not text or (not rows and _WORDS.search(text)):
+            continue
+        cells = re.split(r"\s*;\s*|,?\s+" if re.search(r"[\s;]", text) else ",", text)
+        if rows and len(cells) != width:
+            raise UserError(f"{file} line {number} has {len(cells)} numbers, but the first row has {width}")
         if len(cells) > 1:
             check_stop_count(max(len(cells), len(rows) + 1), file)
-            rows.append(np.array([parse_number(cell, where, marks) for cell in cells]))
+            rows[number], width, separator = list(map(sys.intern, cells)), len(cells), ";" if ";" in text else " "
     if not rows:
         raise UserError(f"{file} holds no matrix of numbers")
-    return np.array(rows)
+    marks, values = decimal_marks(set().union(*rows.values()), separator), dict[str, float]()
+    for number, cells in rows.items():
+        values |= {cell: parse_number(cell, f"{file} line {number}", marks) for cell in set(cells).difference(values)}
+    return np.array([[values[cell] for cell in cells] for cells in rows.values()])

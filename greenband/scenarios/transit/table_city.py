@@ -15,7 +15,7 @@ _NODES = {
     "lat": ("lat", "latitude", "stoplat"),
     "x": ("x",),
     "y": ("y",),
-    "terminal": ("terminal", "isterminal", "terminals", "terminus"),
+    "terminal": ("terminal", ".*termin(al|us|i).*"),
 }
 _PAIR = {
     "from": ("from", "fromid", "fromstop", "fromstopid", "fromnode", "origin", "source"),

@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from greenband.errors import UserError
 
 _SEPARATORS = ",;\t| "
 _ROWS_BEFORE_HEADER = 50
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL = re.compile(r"-?\d*([.,])\d+")
+_ASIDE = re.compile(r"[(\[](?!(?:s|secs?|seconds|h|hrs?|hours)[)\]]).*?[)\]]")  # but a wrong unit must not pass
 
 
 def read_text(file: Path) -> str:
@@ -24,13 +27,10 @@ def read_text(file: Path) -> str:
         raise UserError(f"cannot read {file}: {error.strerror}") from None
 
 
-def decimal_marks(text: str, separator: str) -> str:
-    """The marks that this file is seen to use for decimals. A point is assumed, but not beside continental habits."""
-    patterns = {
-        mark: rf"[{mark}](?:(?<=\d.)(?:\d\d?|\d{{4,}})(?!\d)|(?<=\b0.)\d)" for mark in ".," if mark != separator
-    }
-    seen = "".join(mark for mark, pattern in patterns.items() if re.search(pattern, text))
-    return seen or ("" if separator == ";" else ".")
+def decimal_marks(cells: Iterable[str], separator: str) -> str:
+    """The marks that these numbers use for decimals. Failing any, a point, except among semicolons."""
+    seen = {match[1] for cell in cells if not _GROUPED.fullmatch(cell) and (match := _DECIMAL.fullmatch(cell))}
+    return "".join(seen) or ("" if separator == ";" else ".")
 
 
 def parse_number(text: str, where: str, marks: str) -> float:
@@ -51,32 +51,36 @@ def parse_number(text: str, where: str, marks: str) -> float:
 class Row:
     where: str  # the file and line, for messages
     cells: dict[str, str]  # by our name for the column; without the optional columns that the table lacks
-    marks: str  # as `decimal_marks`
+    marks: dict[str, str]  # of each column, as `decimal_marks`
 
     def number(self, column: str) -> float:
-        value = parse_number(self.cells[column], f"{self.where}, {column}", self.marks)
+        value = parse_number(self.cells[column], f"{self.where}, {column}", self.marks[column])
         if math.isinf(value):
             raise UserError(f"{self.where}, {column}: {self.cells[column]} is not a finite number")
         return value
 
 
 def read_table(file: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Iterator[Row]:
-    """The rows under the header. `columns` gives each column's accepted headings, in lower case without spaces."""
-    text = read_text(file)
-    lines = list(io.StringIO(text))
+    """The rows under the header. `columns` gives patterns for each heading, in lower case and without spaces."""
+    lines = list(io.StringIO(read_text(file)))
     header_line, separator, header = _find_header(file, lines, columns, required)
-    places, marks = _places(header, columns), decimal_marks(text, separator)
+    places, numbers = _places(header, columns), []
+    values: dict[str, list[str]] = {name: [] for name in places}
     reader = csv.reader(lines[header_line + 1 :], delimiter=separator, skipinitialspace=True)
     try:
         for raw in reader:
-            where, cells = f"{file} line {header_line + 1 + reader.line_num}", [cell.strip() for cell in raw]
+            number, cells = header_line + 1 + reader.line_num, [cell.strip() for cell in raw]
             if any(cells[len(header) :]):
-                raise UserError(f"{where} has more cells than the header")
+                raise UserError(f"{file} line {number} has more cells than the header")
             if any(cells) and cells != header and not cells[0].startswith("# "):
-                cells += [""] * len(header)
-                yield Row(where, {name: cells[place] for name, place in places.items()}, marks)
+                numbers.append(number)
+                for name, place in places.items():
+                    values[name].append(sys.intern(cells[place]) if place < len(cells) else "")
     except csv.Error as error:
         raise UserError(f"{file} line {header_line + 1 + reader.line_num}: {error}") from None
+    marks = {name: decimal_marks(set(column), separator) for name, column in values.items()}
+    for number, *cells in zip(numbers, *values.values(), strict=True):
+        yield Row(f"{file} line {number}", dict(zip(values, cells, strict=True)), marks)
 
 
 def _find_header(
@@ -88,14 +92,22 @@ def _find_header(
         for separator in _SEPARATORS
         for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
     ]
-    # A title may hold a heading's word too, so the line with the most headings is the header.
-    best = max(candidates, key=lambda found: len(_places(found[2], columns)), default=(0, ",", []))
+
+    def likeness(candidate: tuple[int, str, list[str]]) -> tuple[int, bool, int]:
+        """A title may hold headings' words too, but between spaces."""
+        places = _places(candidate[2], columns)
+        return sum(name in places for name in required), candidate[1] != " ", len(places)
+
+    best = max(candidates, key=likeness, default=(0, ",", []))
     if missing := [name for name in required if name not in _places(best[2], columns)]:
         raise UserError(f"{file} has no column {missing[0]}; its header must name {', '.join(required)}")
     return best
 
 
 def _places(header: list[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    plain = [re.sub(r"[\W_]", "", cell.casefold()) for cell in header]
-    found = {name: [plain.index(each) for each in headings if each in plain] for name, headings in columns.items()}
+    plain = [re.sub(r"[\W_]", "", _ASIDE.sub("", cell.casefold())) for cell in header]
+    found = {
+        name: [place for pattern in patterns for place, cell in enumerate(plain) if re.fullmatch(pattern, cell)]
+        for name, patterns in columns.items()
+    }
     return {name: places[0] for name, places in found.items() if places}
