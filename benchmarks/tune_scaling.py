@@ -67,7 +67,7 @@ def driver_costs_ms() -> tuple[float, float]:
     return (cpu_ms(length=1001) - base_ms) / 1000, (cpu_ms(length=1, chains=51) - base_ms) / 50
 
 
-def main(source: str = "grid", simulations: str = "640") -> None:
+def main(source: str = "grid", simulations: str = "480") -> None:
     search = {"scenario": source, "engine": "fast", "simulations": int(simulations), "validation_seeds": 1}
     print("cores  trials  bare engine/s  under Tune/s  ratio")
     with embedded_ray(cpus=2):

@@ -32,8 +32,8 @@ def embedded_ray(cpus: int) -> Iterator[None]:
 
 
 def quiet_init(address: str, **options: Any) -> None:
-    """`ray.init` without its logs, and without its handler for SIGTERM, which would exit with no word."""
-    with patch.object(utils, "set_sigterm_handler"):
+    """`ray.init` without its logs, and without its two handlers for SIGTERM, which print a stack or nothing."""
+    with patch.object(utils, "set_sigterm_handler"), terminating_as_interrupt():
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
 
 

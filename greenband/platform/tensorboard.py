@@ -18,7 +18,7 @@ class Events:
 
     def add(self, trial: Trial, figures: Mapping[str, float]) -> None:
         step = int(figures["steps"])
-        if step <= self._steps.get(trial.number, math.inf):
+        if step < self._steps.get(trial.number, math.inf):
             self._open(trial, step)
         self._steps[trial.number] = step
         for name, value in figures.items():

@@ -30,7 +30,9 @@ def test_training_outlives_its_runner_and_sigterm_and_ends_in_a_table_from_sumo(
         wait_until(lambda: progress() > before + 0.1, command)
         processes = family(command)
         command.terminate()
-        assert f"greenband resume {run}" in command.communicate()[0]
+        output = command.communicate()[0]
+    assert f"greenband resume {run}" in output
+    assert "SIGTERM received" not in output
     assert simulators
     assert not alive(processes + simulators)
     assert not (tmp_path / "home" / "ray_results").exists()
