@@ -1,6 +1,7 @@
 """The verb `evaluate`."""
 
 import dataclasses
+import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -67,8 +68,9 @@ def score_all(score: Scorer, sources: Mapping[str, str], seeds: int, run: RunFol
 
 
 def _job_for(scenario: str) -> str:
-    for name in JOBS:
-        if job_class(name).recognises(scenario):
+    as_path = [str(Path(scenario).absolute())] if Path(scenario).exists() else []
+    for reading, name in itertools.product([*as_path, scenario], JOBS):
+        if job_class(name).recognises(reading):
             return name
     if Path(scenario).exists():
         raise UserError(f"{scenario} is not a scenario that Greenband knows how to read")

@@ -1,6 +1,6 @@
 """From an experiment and the user's settings to checked settings."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,15 +29,18 @@ def merged_values(name: str, layers: Sequence[Layer]) -> dict[str, Any]:
 
 
 def _located(kind: type[Job[Any]], layer: Layer) -> dict[str, Any]:
-    values = relocate(kind.settings_model, layer.values, partial(_absolute, layer.folder, kind.scenarios))
+    values = relocate(kind.settings_model, layer.values, partial(_absolute, layer.folder, kind))
     if isinstance(storage := values.get("storage"), str | Path) and "://" not in str(storage):
         values["storage"] = str((layer.folder / Path(storage).expanduser()).resolve())
     return values
 
 
-def _absolute(folder: Path, built_in: Container[str], location: str) -> str:
+def _absolute(folder: Path, kind: type[Job[Any]], location: str) -> str:
     """Look beside the experiment, then in the current folder. What is in neither stays for the job to report."""
+    if location in kind.scenarios:  # the user's own scenario of that name comes first; a run folder does not
+        own = str((folder / location).resolve())
+        return own if kind.recognises(own) else location
     for path in (start / Path(location).expanduser() for start in (folder, Path())):
-        if location and location not in built_in and path.exists():
+        if location and path.exists():
             return str(path.parent.resolve() / path.name)
     return location

@@ -58,9 +58,9 @@ def resume(run: Location, /, *, address: str | None = None, **settings: Any) -> 
         raise UserError(f"{fixed[0]} cannot change within a run; `resume` takes {', '.join(_PLACEMENT)}")
     knock(address)
     with folder.locked():
-        layers = [typed_layer(folder.settings()), typed_layer(settings)]
-        name = job_name(layers)
-        checked = checked_settings(name, merged_values(name, layers), address)
+        saved = folder.settings()
+        name = saved.pop("job")
+        checked = checked_settings(name, saved | merged_values(name, [typed_layer(settings)]), address)
         if settings:
             folder.change_settings(name, checked)
         return _finish(folder, name, _local_job(name, checked), checked, address)

@@ -44,8 +44,7 @@ def share_out(settings: Settings, trials: int, nodes: Sequence[Mapping[str, floa
     concurrent = min(concurrent, gpus or concurrent)
     hosts = [count for count, node in zip(cores, nodes, strict=True) if not gpus or node.get("GPU")]
     each = max(1, cpus // concurrent - runners)
-    while (
-        hosts and each > 1 and sum(count // each for count in hosts) < concurrent
-    ):  # a trial's own cores are on one node
+    must_fit = concurrent if settings.wait_s is None else 1  # a cluster that grows adds nodes for the rest
+    while hosts and each > 1 and sum(count // each for count in hosts) < must_fit:  # a trial's cores are on one node
         each -= 1
     return Share(concurrent, each, min(gpus, 1), runners)

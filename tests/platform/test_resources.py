@@ -18,6 +18,7 @@ NODES = [{"memory": 1}, {"CPU": 8, "GPU": 1}, {"CPU": 8}, {"CPU": 4}]
         ({}, 1, True, Share(concurrent=1, cpus=8, gpus=1, runners=0)),
         ({}, 2, True, Share(concurrent=2, cpus=8, gpus=0, runners=0)),
         ({"gpus": 1}, 2, True, Share(concurrent=1, cpus=8, gpus=1, runners=0)),
+        ({"cpus": 64, "wait_s": 600}, 16, False, Share(concurrent=16, cpus=4, gpus=0, runners=0)),
         ({"cpus": 64, "wait_s": 600}, 100, False, Share(concurrent=64, cpus=1, gpus=0, runners=0)),
     ],
 )

@@ -23,6 +23,14 @@ def test_later_layers_win_and_paths_start_at_their_own_file(tmp_path):
     assert settings_of(tmp_path / "mine.yaml", verb="train").seeds == 4
 
 
+def test_the_users_own_scenario_comes_before_a_built_in_name_and_another_folder_does_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "grid").mkdir()
+    assert settings_of("signals", "scenario=grid").scenario == "grid"
+    (tmp_path / "grid" / "town.sumocfg").touch()
+    assert settings_of("signals", "scenario=grid").scenario == str(tmp_path / "grid")
+
+
 def test_a_typed_value_takes_its_setting_out_of_the_space(tmp_path):
     (tmp_path / "mine.yaml").write_text("extends: signals\nspace:\n  lr: [0.1, 0.2]\n  clip: [0.1, 0.2]\n")
     settings = settings_of(tmp_path / "mine.yaml", "lr=0.5", "space.hidden={randint: [8, 16]}")
