@@ -1,10 +1,10 @@
 """A better fixed-time plan for a network's lights."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -42,6 +42,7 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
     space: "PlanSpace"
 
     def _adopt(self, settings: TimingPlanSettings) -> None:
+        from greenband.scenarios.plan_file import check_replaceable
         from greenband.search.signals.plan_space import PlanSpace
 
         super()._adopt(settings)
@@ -50,6 +51,12 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
         free = [light for light in self.lights if light.id not in settings.locked]
         self.space = PlanSpace(self.scenario.network, free, settings.timing, settings)
         self.lights = tuple(self.space.lights)  # the engine must be able to run the others' own programs
+        check_replaceable(self.scenario, [light.id for light in self.lights])
+
+    def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
+        for cause in self.space.left_alone.values():
+            say(f"Left as it is: {cause}; max_cycle_s can allow that.")
+        return super().prepare(say)
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
         from greenband.scenarios.plan_file import read_plan

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from greenband.jobs.light_search import LightSearch
 from greenband.jobs.timing_plan import TimingPlanJob, TimingPlanSettings
+from greenband.scenarios.plan_file import unused_program_id
 from greenband.scenarios.programs import write_programs
 from greenband.search.annealing import Annealing
 from greenband.search.box import Box, Points, Search
@@ -54,7 +55,7 @@ class TimingPlanTask(LightSearch):
         return delays_s
 
     def write_product(self, candidate: Points, path: Path) -> None:
-        write_programs(path, self._space.programs(candidate))
+        write_programs(path, self._space.programs(candidate), unused_program_id(self.job.scenario))
 
     def close(self) -> None:
         self._engine.close()

@@ -1,6 +1,9 @@
 """A signal plan in a SUMO additional file, read as a replacement for a scenario's programs."""
 
+import xml.etree.ElementTree as ET
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from greenband.errors import UserError
@@ -8,8 +11,6 @@ from greenband.scenarios.lights import Program
 from greenband.scenarios.programs import read_program
 from greenband.scenarios.scenario import Scenario
 from greenband.scenarios.xml_files import blaming, read_tree
-
-PLAN_NAME = "plan.add.xml"  # its name in a run folder
 
 
 def is_plan_file(path: Path) -> bool:
@@ -32,4 +33,27 @@ def read_plan(path: Path, scenario: Scenario) -> dict[str, Program]:
         programs[name] = program if program.phases else replace(earlier, offset_s=program.offset_s)
     if not programs:
         raise UserError(f"{path.name} holds no signal program (tlLogic)")
+    check_replaceable(scenario, programs)
     return programs
+
+
+def check_replaceable(scenario: Scenario, lights: Collection[str]) -> None:
+    """SUMO would drop a new program at the next switch of a time-of-day schedule."""
+    for element in _elements(scenario, "wautJunction"):
+        if (light := element.get("junctionID")) in lights:
+            raise UserError(
+                f"light {light} switches programs by time of day; remove its wautJunction to give it a plan"
+            )
+
+
+def unused_program_id(scenario: Scenario) -> str:
+    """SUMO refuses two programs with one id, and the scenario may already hold an earlier plan."""
+    used = {element.get("programID") for element in _elements(scenario, "tlLogic", b"greenband")}
+    return next(name for number in count(1) if (name := f"greenband-{number}") not in used)
+
+
+def _elements(scenario: Scenario, tag: str, hint: bytes = b"") -> list[ET.Element]:
+    files = [
+        content for content in scenario.files.contents.values() if f"<{tag}".encode() in content and hint in content
+    ]
+    return [element for content in files for element in ET.fromstring(content).iter(tag)]

@@ -7,7 +7,7 @@ import pytest
 
 from greenband.errors import UserError
 from greenband.scenarios.load import load_scenario
-from greenband.scenarios.plan_file import read_plan
+from greenband.scenarios.plan_file import read_plan, unused_program_id
 from greenband.scenarios.programs import write_programs
 from greenband.scenarios.street_grid import Street, write_street_grid
 from greenband.search.signals.arrivals import count_arrivals
@@ -102,6 +102,24 @@ def test_pedestrian_minimums_hold_even_at_the_edge_of_the_box():
 def test_impossible_rules_are_refused(rules, message):
     with pytest.raises(UserError, match=message):
         space_of("left lanes", **rules)
+
+
+def test_a_light_that_the_rules_would_cripple_is_retimed_only_on_request():
+    network, (light,) = generate("crossings")
+    wide = [replace(light, crossing_m=light.crossing_m * 10)]
+    with pytest.raises(UserError, match=r"light A0 would need a cycle of 1\d\d s"):
+        PlanSpace(network, wide, "safe", PlanRules())
+    assert PlanSpace(network, wide, "safe", PlanRules(max_cycle_s=200)).lights == wide
+
+
+def test_a_plan_never_clashes_with_an_earlier_plan_or_a_schedule(one_way, tmp_path):
+    write_programs(tmp_path / "plan.xml", {"c1r1": one_way.lights[0].program}, unused_program_id(one_way))
+    schedule = b'<additional><wautJunction wautID="day" junctionID="c1r1"/></additional>'
+    contents = {"plan.xml": (tmp_path / "plan.xml").read_bytes(), "schedule.xml": schedule}
+    installed = replace(one_way, files=replace(one_way.files, contents=contents))
+    assert unused_program_id(installed) != unused_program_id(one_way)
+    with pytest.raises(UserError, match="c1r1 switches programs by time of day"):
+        read_plan(tmp_path / "plan.xml", installed)
 
 
 def test_a_plan_that_keeps_the_rules_is_its_own_nearest(one_way):

@@ -31,7 +31,6 @@ class LightCycle:
         self.own_s = np.array([turn.green.duration_s for turn in turns])
         self.clearance_s = np.array([turn.clearance_s for turn in turns])
         self.shortest_s = int(self.least_s.sum() + self.clearance_s.sum())
-        self.longest_s = int(self.shortest_s + self.range_s.sum())
         self.green = RIGHT[timing.letters[[stage for stage, _ in self._visits]]] > STOP  # [turn, signal]
         self.own_offset_s = timing.light.program.offset_s + timing.staging.start_s
 

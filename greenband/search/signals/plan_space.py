@@ -30,11 +30,19 @@ class Coordinates:
 
 class PlanSpace:
     def __init__(self, network: Network, lights: Sequence[Light], timing: Timing, rules: PlanRules) -> None:
-        """Lights with a single stage have nothing to time, and are left out."""
+        """Lights with a single stage are left out, and so are those that the rules would slow beyond all use."""
         timings = [light_timing(network, light, timing) for light in lights]
         timings = [each for each in timings if len(each.staging.stages) > 1]
+        needs_s = {each.light.id: LightCycle(each, 0, rules.own_clearances).shortest_s for each in timings}
+        self.left_alone = {
+            light.id: f"light {light.id} would need a cycle of {needs_s[light.id]} s to keep the timing rules"
+            for light in (each.light for each in timings if rules.max_cycle_s is None)
+            if needs_s[light.id] > max(_USUAL_MAX_CYCLE_S, light.program.cycle_s)
+        }
+        timings = [each for each in timings if each.light.id not in self.left_alone]
         if not timings:
-            raise UserError("there is nothing to time: every light is locked or has a single green")
+            cause = next(iter(self.left_alone.values()), "every light is locked or has a single green")
+            raise UserError(f"there is nothing to time: {cause}")
         least_s = rules.min_green_s or 0
         self.rules, self.lights = rules, [each.light for each in timings]
         by_light = least_s if isinstance(least_s, dict) else {light.id: least_s for light in lights}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenband.scenarios.lights import Light, Phase
-from greenband.sim.signals.letters import RIGHT, STOP, YELLOW, encode
+from greenband.sim.signals.letters import RED, RED_YELLOW, RIGHT, STOP, YELLOW, encode
 
 MIN_GREEN_S = 5
 WALKING_MPS = 1.07
@@ -64,8 +64,8 @@ def _green_phases(phases: list[Phase], crossing_m: NDArray[np.float64]) -> dict[
     letters = encode(phase.state for phase in phases)
     right = RIGHT[letters]
     longest_s = np.array([max(phase.duration_s, phase.max_s or 0) for phase in phases])
-    yellow = (letters == YELLOW) & (letters != YELLOW).any(axis=0)  # a signal that is always yellow flashes
-    candidate = ~yellow.any(axis=1) & (right > right.min(axis=0)).any(axis=1)
+    changing = np.isin(letters, (YELLOW, RED_YELLOW)) & (letters != YELLOW).any(axis=0)  # always yellow is flashing
+    candidate = ~changing.any(axis=1) & (right > right.min(axis=0)).any(axis=1)
 
     # Vehicles keep their green while the last pedestrians finish crossing.
     before = np.roll(right, 1, axis=0)
@@ -73,19 +73,18 @@ def _green_phases(phases: list[Phase], crossing_m: NDArray[np.float64]) -> dict[
     clearing_s = np.ceil(((right < before) * crossing_m).max(axis=1) / WALKING_MPS)
     candidate &= ~(only_crossings_end & (clearing_s > 0) & (longest_s <= np.maximum(clearing_s, MIN_GREEN_S)))
 
-    # A brief state is a stage only if it gives some signal a green, or a protected one, that no long state does.
+    # Of the brief states, take as few as give every signal its green, and every protected turn its own.
     chosen = candidate & (longest_s >= MIN_GREEN_S)
-    served = right[chosen].max(axis=0, initial=STOP)
     ends_next = np.roll(right, -1, axis=0) == STOP
-    chosen |= candidate & ((right > served) & ((served == STOP) | ends_next)).any(axis=1)
-
-    greens = {int(index): phases[index].state for index in np.flatnonzero(chosen)}
-    served = right[chosen].max(axis=0, initial=STOP)
-    for index in map(int, np.argsort(-longest_s, kind="stable")):
-        if ((right[index] > STOP) & (served == STOP)).any():  # its only green falls in another's yellow
-            greens[index] = "".join(np.where(yellow[index], "r", list(phases[index].state)))
-            served = np.maximum(served, right[index])
-    return dict(sorted(greens.items())) or {0: phases[0].state}
+    while True:
+        served = right[chosen].max(axis=0, initial=STOP)
+        gains = ((right > served) & ((served == STOP) | (ends_next & candidate[:, None]))).sum(axis=1)
+        if not gains.any():
+            break
+        chosen[np.lexsort((longest_s, gains, candidate & (gains > 0)))[-1]] = True
+    # A signal's only green may fall within another's yellow.
+    states = np.where(changing, np.uint8(RED), letters)
+    return {int(index): states[index].tobytes().decode() for index in np.flatnonzero(chosen)} or {0: phases[0].state}
 
 
 def _strictest(state: str, phases: list[Phase]) -> Phase:

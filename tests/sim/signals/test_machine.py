@@ -98,6 +98,13 @@ def test_repeated_states_are_one_stage_and_clearances_none():
     assert (timing.min_green_s, timing.max_green_s) == ((12, 5), (30, 60))
 
 
+def test_signals_that_start_a_second_apart_make_one_stage():
+    starts = ["rrruurrrrrrr", "rrrGGurrrrrr", "rrrGGgrrrrrr", "rrrGGgrrruuu", EAST_WEST]
+    phases = two_stages()
+    phases[3:4] = [Phase(state, 1) for state in starts]
+    assert machine_of(phases).stages == ((NORTH_SOUTH, EAST_WEST),)
+
+
 def test_a_crossing_gets_its_walk_and_clearance_without_being_asked():
     shown = show(machine_of(None, shape="crossings"), 0, 200)
     walk_s = 13  # 7 + 6.4 / 1.07
