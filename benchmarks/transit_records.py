@@ -40,7 +40,7 @@ RECORDS = [  # city, alpha, the best published figure, our budget in seconds
     ("mumford3", 0, 1663, 10),
     ("mumford3", 1, 26.74, 60),
     ("mumford1", 1, 21.21, 100),
-    ("mumford0", 1, 13.80, 300),
+    ("mumford0", 1, 13.80, 60),
 ]
 
 

@@ -10,6 +10,7 @@ from greenband.errors import UserError
 from greenband.evaluation.transit import pareto_front
 from greenband.policies.transit.builder import RandomChooser
 from greenband.scenarios.transit.load import load_city
+from greenband.scenarios.transit.request import make_task
 from greenband.scenarios.transit.synthetic import generate_city, generate_task
 from greenband.scenarios.transit.task import Task
 from greenband.search.transit.methods import METHODS, Budget
@@ -75,6 +76,13 @@ def test_limits_without_any_slack_are_met():
     grid = make_city({(a, b): 1 for a, b in blocks if b - a == 7 or b % 7})
     for task in Task(grid, 1, 49, 49), Task(grid, 8, 2, 7), Task(street(41), 10, 5, 5), Task(street(2), 3, 2, 9):
         assert_feasible(task, run(task, 100).best())
+
+
+def test_default_limits_suit_corridors_and_cities_of_dead_ends():
+    tree = make_city({((stop - 1) // 3, stop): 1 for stop in range(1, 60)})
+    for city in street(20, terminals=[0, 19]), tree:
+        task = make_task(city, None, None, None, alpha=1, transfer_min=5, start=None, keep=None)
+        assert_feasible(task, run(task, 10).best())
 
 
 def test_separate_districts_are_each_served():

@@ -40,6 +40,10 @@ class City:
         """The links, each with the mean of its two directions' times."""
         return csr_array(np.where(np.isfinite(self.link_min), (self.link_min + self.link_min.T) / 2, 0))
 
+    @property
+    def dead_end(self) -> np.ndarray:
+        return np.diff(self.roads.indptr) == 1
+
     @cached_property
     def district(self) -> np.ndarray:
         """A label per stop, shared by the stops that roads join."""

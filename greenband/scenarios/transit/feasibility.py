@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from greenband.errors import UserError
+from greenband.scenarios.transit.city import City
 from greenband.scenarios.transit.task import Task
 
 
@@ -43,13 +44,18 @@ def _check_terminals(task: Task) -> None:
     city = task.city
     if city.terminal.sum() < 2:
         raise UserError(f"{city.name} has {city.terminal.sum()} terminals, and a route needs one at each end")
-    dead_end = np.diff(city.roads.indptr) == 1
-    if len(stranded := np.flatnonzero(dead_end & ~city.terminal)):
+    if len(stranded := np.flatnonzero(city.dead_end & ~city.terminal)):
         raise UserError(f"no route can serve {city.name_stops(stranded)}: a dead end must be a terminal")
-    links_away = dijkstra(city.roads, indices=np.flatnonzero(city.terminal), unweighted=True)
-    fewest_stops = np.partition(links_away, 1, axis=0)[:2].sum(0) + 1
-    if len(remote := np.flatnonzero(fewest_stops > task.max_stops)):
+    if len(remote := np.flatnonzero(fewest_stops_through(city) > task.max_stops)):
         raise UserError(f"no route of max_stops={task.max_stops} between terminals passes {city.name_stops(remote)}")
+
+
+def fewest_stops_through(city: City) -> np.ndarray:
+    """For each stop, a lower bound on the stops of a route that serves it; inf if it cannot reach two terminals."""
+    if city.terminal.sum() < 2:
+        return np.full(city.stop_count, np.inf)
+    links_away = dijkstra(city.roads, indices=np.flatnonzero(city.terminal), unweighted=True)
+    return np.partition(links_away, 1, axis=0)[:2].sum(0) + 1
 
 
 def _check_capacity(task: Task) -> None:
@@ -60,6 +66,6 @@ def _check_capacity(task: Task) -> None:
             f"routes={task.routes} with max_stops={task.max_stops} give at most {links} links,"
             f" and joining {city.stop_count} stops takes {needed}"
         )
-    dead_ends = np.setdiff1d(np.flatnonzero(np.diff(city.roads.indptr) == 1), [*chain(*task.keep)])
+    dead_ends = np.setdiff1d(np.flatnonzero(city.dead_end), [*chain(*task.keep)])
     if len(dead_ends) > 2 * free:
         raise UserError(f"{len(dead_ends)} dead ends need a route end each, and routes={task.routes} has too few")

@@ -3,8 +3,11 @@
 import math
 from pathlib import Path
 
+import numpy as np
+
 from greenband.errors import UserError
 from greenband.scenarios.transit.city import City, Routes
+from greenband.scenarios.transit.feasibility import fewest_stops_through
 from greenband.scenarios.transit.route_files import read_routes
 from greenband.scenarios.transit.task import Task
 
@@ -25,10 +28,16 @@ def make_task(
         if same := next((other for other in today if other in (line, line[::-1])), None):
             today.remove(same)
     lengths = [len(line) for line in kept + today]
-    usual_stops = [] if start else [max(8, round(2 * math.sqrt(city.stop_count)))]
-    max_stops = max_stops or max(lengths + usual_stops + [min_stops or 2])
-    usual_routes = len(lengths) if start else max(math.ceil(3 * city.stop_count / max_stops), len(kept) + 1)
+    max_stops = max_stops or max([*lengths, min_stops or 2, 0 if start else _usual_stops(city)])
+    enough = max(math.ceil(3 * city.stop_count / max_stops), len(kept) + int(city.dead_end.sum()), len(kept) + 1)
+    usual_routes = len(lengths) if start else enough
     return Task(city, routes or usual_routes, min_stops or 2, max_stops, alpha, transfer_min, kept, today)
+
+
+def _usual_stops(city: City) -> int:
+    """Enough to cross the city, and to reach the remotest stop from terminals with room to spare."""
+    needed = fewest_stops_through(city)
+    return round(max(8, 2 * math.sqrt(city.stop_count), 2 * needed.max(where=np.isfinite(needed), initial=0)))
 
 
 def _read_lines(file: str | None, city: City, strict: bool) -> Routes:

@@ -63,6 +63,6 @@ def generate_task(stops: int, rng: np.random.Generator) -> Task:
     max_stops = int(rng.integers(max(stops // 5, 3), max(stops // 2, 3) + 1))
     min_stops = int(rng.integers(2, max(max_stops * 2 // 3, 2) + 1))
     city = generate_city(stops, rng)
-    dead_ends = int((np.diff(city.roads.indptr) == 1).sum())
+    dead_ends = int(city.dead_end.sum())
     routes = math.ceil(stops / (max_stops - 1) * rng.uniform(1.6, 4)) + dead_ends // 2
     return Task(city, routes, min_stops, max_stops, alpha=float(np.clip(rng.uniform(-0.3, 1.4), 0, 1)))
