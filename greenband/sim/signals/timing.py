@@ -52,6 +52,10 @@ class LightTiming:
 
         end_s = rules.ends_s.get((before, after), self._walkers_first(waits_s[:, starts]))
         start_s = np.maximum(((waits_s > 0) * end_s[:, None] + waits_s).max(axis=0), ready_s + end_s)
+        # A permitted turn must not get going before those to whom it gives way.
+        gives_way = self.light.yields & np.outer((will == PERMITTED) & (ends | (was == STOP)), starts)
+        while ((after_others_s := (gives_way * start_s).max(axis=1)) > start_s).any():
+            start_s = np.maximum(start_s, after_others_s)
         red_s = (end_s + rules.yellow_s) * ends
         length_s = int(max(start_s[starts].max(initial=0), red_s.max()))
 

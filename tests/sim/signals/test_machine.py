@@ -1,7 +1,7 @@
 """Sequences that can be worked out by hand."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, permutations
 
 import numpy as np
 import pytest
@@ -110,6 +110,18 @@ def test_a_crossing_gets_its_walk_and_clearance_without_being_asked():
     walk_s = 13  # 7 + 6.4 / 1.07
     assert shown[1:3] == [("gGgrrrgGgrrrrrrr", 5), ("yyyrrryyyrrrrrrr", 3)]
     assert ("rrrgGgrrrgGgGrGr", walk_s) in shown
+
+
+def test_a_permitted_turn_does_not_start_before_those_it_yields_to():
+    network, lights = generate("random, with crossings")
+    for light in lights[:6]:
+        timing = light_timing(network, light, "safe")
+        for before, after in permutations(range(len(timing.letters)), 2):
+            rows = np.vstack([timing.letters[before], timing.change(before, after).letters, timing.letters[after]])
+            letters = rows.view("S1").astype(str)
+            green = checker.is_green(letters)
+            turns, others = ~green[0] & (letters[-1] == "g"), ~green[0] & green[-1]
+            assert not (light.yields & ((green & turns).T @ (~green & others))).any()
 
 
 def test_red_yellow_comes_before_green():
