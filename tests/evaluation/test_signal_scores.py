@@ -54,7 +54,7 @@ def own_code(tmp_path, monkeypatch):
 
 
 def delays(controller, seeds=(0,), engine="fast", scenario="junction", **settings):
-    runs = score(load_scenario(scenario), [str(controller)], seeds, SignalSettings(**settings), engine)
+    runs = score(load_scenario(scenario), [str(controller)], seeds, SignalSettings(decision_s=5, **settings), engine)
     return [outcome.delay_s for _, _, outcome in runs]
 
 

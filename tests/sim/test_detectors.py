@@ -8,6 +8,7 @@ from greenband.scenarios.load import load_scenario
 from greenband.scenarios.tools import run_tool
 from greenband.sim.detectors.catchments import find_neighbours, nearest_lights
 from greenband.sim.detectors.readings import APPROACH_READINGS, EXIT_FULL, EXIT_QUEUED, Detectors
+from greenband.sim.detectors.zones import find_zones
 from greenband.sim.sensed import SENSED
 
 # One straight road, west to east, with lights at b and e. The approach to e is a chain of short lanes.
@@ -92,3 +93,13 @@ def test_neighbours_in_a_grid_are_the_adjacent_lights():
     grid = load_scenario("grid")
     neighbours = find_neighbours(grid.network, grid.lights)
     assert sorted((neighbours >= 0).sum(axis=1)) == [2] * 4 + [3] * 8 + [4] * 4
+
+
+def test_a_crossing_is_no_approach(tmp_path):
+    network, routes = tmp_path / "a.net.xml", tmp_path / "a.rou.xml"
+    shape = ["--grid", "--grid.number=1", "--grid.attach-length=100", "--tls.set=A0"]
+    run_tool("netgenerate", *shape, "--sidewalks.guess", "--crossings.guess", "-o", network)
+    routes.write_text('<routes><trip id="t" depart="0" from="left0A0" to="A0right0"/></routes>')
+    scenario = load_scenario(network, [routes])
+    assert scenario.lights[0].crossing_m.any()
+    assert len(find_zones(scenario.network, scenario.lights, 200).approach_lanes) == 4

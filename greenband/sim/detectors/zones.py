@@ -78,7 +78,8 @@ def _by_stop_lane(network: Network, light: Light) -> dict[int, list[tuple[int, i
     for signal, group in enumerate(light.connections):
         for index in group:
             connection = network.connections[index]
-            if connection.signal == signal and network.lanes[connection.from_lane].classes - {"pedestrian"}:
+            vehicles = network.lanes[connection.from_lane].classes - {"pedestrian", "ignoring"}
+            if connection.signal == signal and vehicles:
                 governed.setdefault(connection.from_lane, []).append((index, light.signals[signal]))
     return governed
 
