@@ -25,7 +25,7 @@ class LightSearchSettings(LightsSettings):
     simulations: int | None = Field(None, ge=1, le=10**8, description="the search's budget; fewer by default in SUMO")
     population: int = Field(16, ge=2, le=1024, description="simulations in a round")
     window_s: float | None = Field(None, ge=60, description="simulate random stretches of this length, not the whole")
-    validation_seeds: int = Field(3, ge=1, le=10_000, description="SUMO seeds on which the search's finalists compete")
+    validation_seeds: int = Field(5, ge=1, le=10_000, description="SUMO seeds on which the search's finalists compete")
 
 
 S = TypeVar("S", bound=LightSearchSettings)
@@ -106,15 +106,15 @@ class LightSearch(ABC):
         while not self.exhausted():
             delays_s = self.play_round()
             if state.simulations < half <= state.simulations + len(delays_s):
-                self._nominate(state.search.best)
+                self.nominate(state.search.best)
             state.rounds, state.simulations = state.rounds + 1, state.simulations + len(delays_s)
             state.delay_s = float(np.median(delays_s))
             if time.monotonic() - started > _STEP_S:
                 return
-        self._nominate(state.search.best)
+        self.nominate(state.search.best)
         state.searching = False
 
-    def _nominate(self, candidate: Any) -> None:
+    def nominate(self, candidate: Any) -> None:
         if not any(np.array_equal(candidate, finalist) for finalist in self.state.finalists):
             self.state.finalists.append(candidate)
 

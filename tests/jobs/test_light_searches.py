@@ -72,6 +72,15 @@ def test_the_printed_methods_have_no_offsets(make_job, tmp_path, settings):
     assert [program.offset_s for program in read_plan(search(job, tmp_path), job.scenario).values()] == [0, 0]
 
 
+def test_a_plan_with_a_shorter_cycle_is_among_the_finalists(make_job):
+    job = make_job("timing-plan", method="balancing", common_cycle=True)
+    with closing(load_reference(job.task)(job)) as task:
+        while task.state.searching:
+            task.step()
+    cycles_s = [job.space.common_cycle_s(finalist) for finalist in task.state.finalists]
+    assert min(cycles_s) <= 0.75 * job.space.common_cycle_s(task.state.search.best)
+
+
 def test_a_local_mdp_is_refused_on_other_lights(make_job, tmp_path):
     policy = search(make_job("local-mdp", as_printed=True, simulations=8), tmp_path)
     assert delay_s(make_job("local-mdp"), policy) > 0

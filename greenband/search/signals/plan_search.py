@@ -16,6 +16,7 @@ _CYCLE_RATIO = 1.1  # between two cycles that are tried
 _STRETCHES = (1.0, 1.3, 1.7)
 _OPENING_SHARE = 0.1  # of the simulations, for each step before the refinement
 _MOST_SEEDS = 4
+_SHORTER = 0.75  # of the best cycle
 
 
 class PlanSearch:
@@ -28,6 +29,8 @@ class PlanSearch:
         self._left, self._step_simulations = simulations, simulations * _OPENING_SHARE
         self._inner: Search | None = None
         self.opening = True
+        # Long cycles fill short links, and the fast engine misses some of the gridlock that follows in SUMO.
+        self.short_cycle_plan: Points | None = None
         self.best = existing_plan(space, space.rules.common_cycle) if start is None else start
         if start is not None:
             self._start_refining(start)
@@ -37,8 +40,8 @@ class PlanSearch:
         common = [balance(space, arrivals, cycle_s) for cycle_s in cycles_s]
         common.append(coordinate(space, arrivals, existing_plan(space, common_cycle=True)))
         alone = [] if space.rules.common_cycle else [balance_alone(space, arrivals, each) for each in _STRETCHES]
-        self._common_count = len(common)
-        self._compare([*common, *alone, self.best], self._try_alone)
+        self._common_count, self._cycles_s = len(common), np.array([space.common_cycle_s(each) for each in common])
+        self._compare([*common, *alone, self.best], self._choose_cycle)
 
     @property
     def finished(self) -> bool:
@@ -65,6 +68,12 @@ class PlanSearch:
     def _compare(self, candidates: list[Points], then: Callable[[Points], None]) -> None:
         self._candidates, self._then = np.stack(candidates), then
         self._costs: list[Points] = []
+
+    def _choose_cycle(self, costs: Points) -> None:
+        common = costs[: self._common_count]
+        if (shorter := self._cycles_s <= _SHORTER * self._cycles_s[common.argmin()]).any():
+            self.short_cycle_plan = self._candidates[np.where(shorter, common, np.inf).argmin()]
+        self._try_alone(costs)
 
     def _try_alone(self, costs: Points) -> None:
         """Take each light in turn out of the best common cycle."""

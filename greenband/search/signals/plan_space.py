@@ -79,9 +79,12 @@ class PlanSpace:
             moved[at.offset] = (start_s + (not point[at.alone]) * greens_s[0] / 2) / cycle_s % 1
         return moved
 
+    def common_cycle_s(self, point: Points) -> int:
+        return round(self.min_cycle_s + point[0] * (self.max_cycle_s - self.min_cycle_s))
+
     def times_s(self, point: Points) -> list[tuple[int, list[int]]]:
         """Each light's cycle and greens."""
-        common_s, times_s = round(self.min_cycle_s + point[0] * (self.max_cycle_s - self.min_cycle_s)), []
+        common_s, times_s = self.common_cycle_s(point), []
         for cycle, at in zip(self.cycles, self.coordinates, strict=True):
             wanted_s = (point[at.greens] * cycle.range_s).tolist()
             own_s = min(max(round(cycle.shortest_s + sum(wanted_s)), self.rules.min_cycle_s or 0), self.max_cycle_s)
