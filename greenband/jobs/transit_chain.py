@@ -21,6 +21,7 @@ _CLOCKS = {"wall": time.monotonic, "cpu": time.thread_time}
 
 class Chain:
     def __init__(self, job: "TransitJob") -> None:
+        job.open_search(job.settings.method).advance(0, 1)  # a worker may have to compile, which is not searching
         self._job, self._search = job, job.open_search(job.settings.method)
         self._budget = Budget(job.settings.limit_s, job.settings.limit_evaluations)
 

@@ -1,6 +1,7 @@
 import dataclasses
 import json
 
+import numba
 import numpy as np
 import pytest
 
@@ -94,6 +95,13 @@ def test_incremental_tables_equal_fresh_ones_after_taken_and_refused_changes(sto
     assert 0.05 < np.mean(np.array(rises) == REFUSED) < 0.95
     score = score_routes(task.city, unpack_routes(draft.layout.stops, draft.layout.lengths), transfer_min)
     assert draft.cost[0] == pytest.approx(task.cost(score.mean_trip_min, score.route_time_min))
+
+
+def test_a_read_only_city_needs_no_second_compilation():
+    city = street(4)
+    for array in city.terminal, *city.shortest_drives:
+        array.flags.writeable = False
+    assert numba.typeof(compile_task(Task(city, 1, 2, 4))) == numba.typeof(compile_task(Task(street(4), 1, 2, 4)))
 
 
 @pytest.mark.parametrize("name", ["mandl", "mumford0", "mumford1", "mumford3"])

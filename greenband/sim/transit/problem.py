@@ -37,8 +37,8 @@ def compile_task(task: Task) -> Problem:
         link_ticks=np.where(link_min > 0, np.clip(np.round(link_min * ticks_per_min), 1, NEVER), 0).astype(np.int32),
         first_link=city.roads.indptr.astype(np.int32),
         neighbours=city.roads.indices.astype(np.int32),
-        toward=city.shortest_drives[1],
-        terminal=city.terminal,
+        toward=city.shortest_drives[1].copy(),  # Ray hands over read-only arrays, which would be compiled for anew
+        terminal=city.terminal.copy(),
         share=((city.demand + city.demand.T) / city.demand.sum()).astype(np.float32),
         districts=int(city.district.max()) + 1,
         kept=len(task.keep),
