@@ -65,7 +65,8 @@ def bare_nodes() -> Iterator[None]:
 
     Even with `include_dashboard=False` the dashboard's process would start, and ask cloud metadata addresses.
     """
-    bare = partial(parameter.RayParams, no_monitor=True, include_log_monitor=False, dashboard_agent_listen_port=0)
+    options: dict[str, Any] = {"no_monitor": True, "include_log_monitor": False, "dashboard_agent_listen_port": 0}
+    bare = partial(parameter.RayParams, **options)
     with patch.object(Node, "start_api_server"), patch.object(parameter, "RayParams", bare):
         yield
 
