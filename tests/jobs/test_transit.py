@@ -44,7 +44,7 @@ def test_evaluate_scores_a_routes_file_and_holds_it_to_given_limits(town):
 
 
 def test_a_planner_gets_a_front_from_today_s_network_with_a_line_kept(town, tmp_path, shared_ray):
-    files = {"start": tmp_path / "today.json", "keep": tmp_path / "tram.json", "space.alpha": [0, 1]}
+    files = {"start": tmp_path / "today.json", "keep": tmp_path / "tram.json", "max_stops": 4, "space.alpha": [0, 1]}
     result = greenband.tune("transit", scenario=town, evaluations=2000, cpus=1, out=tmp_path / "run", **files)
     today, designed = result.rows
     assert designed["feasible"] and designed["cost"] <= today["cost"]
