@@ -44,7 +44,7 @@ class LocalStates:
         ticks: NDArray[np.int64] = np.minimum(
             (self._steady_s if self._as_printed else env.machine.elapsed_s) // _TICK_S, _TICKS - 1
         )
-        return (self._members[:, 0] * self._radix[-1] + around) * _TICKS + ticks
+        return np.asarray((self._members[:, 0] * self._radix[-1] + around) * _TICKS + ticks, dtype=np.int64)
 
 
 def look_up(table: Table, states: NDArray[np.int64], env: SignalEnv) -> NDArray[np.int64]:
