@@ -44,14 +44,14 @@ class LocalStates:
         ticks: NDArray[np.int64] = np.minimum(
             (self._steady_s if self._as_printed else env.machine.elapsed_s) // _TICK_S, _TICKS - 1
         )
-        return np.asarray((self._members[:, 0] * self._radix[-1] + around) * _TICKS + ticks, dtype=np.int64)
+        return (self._members[:, 0] * self._radix[-1] + around) * _TICKS + ticks
 
 
 def look_up(table: Table, states: NDArray[np.int64], env: SignalEnv) -> NDArray[np.int64]:
     machine = env.machine
     in_turn = (machine.stage + (machine.elapsed_s >= _UNKNOWN_GREEN_S)) % [len(each) for each in machine.stages]
     if not len(table):
-        return in_turn
+        return in_turn.astype(np.int64)
     rows = table[np.searchsorted(table[:, 0], states).clip(max=len(table) - 1)]
     return np.where(rows[..., 0] == states, rows[..., 1], in_turn)
 
