@@ -50,7 +50,6 @@ class Stop:
     end_m: float
     duration_s: float
     until_s: float
-    off_road: bool
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ SUMO only ever sees this copy, in a scratch folder. So nothing is written beside
 their paths do no harm, and a scenario reaches another machine inside the object that describes it.
 """
 
+import os
 import re
 import tempfile
 import xml.etree.ElementTree as ET
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -43,6 +44,17 @@ class ScenarioFiles:
         ET.ElementTree(root).write(folder / "scenario.sumocfg", encoding="utf-8")
         return folder / "scenario.sumocfg"
 
+    def without_switches(self, lights: Container[str], folder: Path) -> list[str]:
+        """Name the additional files, with copies in a subfolder for any that switch these lights by time of day."""
+        names = self.names("additional-files")
+        for number, name in enumerate(names):
+            if b"<wautJunction" in self.contents[name]:
+                root = ET.fromstring(self.contents[name])
+                root[:] = [each for each in root if each.tag != "wautJunction" or each.get("junctionID") not in lights]
+                ET.ElementTree(root).write(folder / name, encoding="utf-8")
+                names[number] = f"{folder.name}/{name}"
+        return names
+
     def _add(self, path: Path, content: bytes) -> str:
         name = re.sub(r"[^A-Za-z0-9_.-]", "_", path.stem if path.suffix.lower() == ".gz" else path.name)
         while name.lower() in map(str.lower, self.contents):
@@ -50,20 +62,32 @@ class ScenarioFiles:
         self.contents[name] = content
         return name
 
-    def _add_without_outputs(self, path: Path, parents: tuple[Path, ...] = ()) -> str:
+    def _add_without_outputs(self, path: Path) -> str:
+        return self._add(path, ET.tostring(self._without_outputs(path), encoding="utf-8"))
+
+    def _without_outputs(self, path: Path, parents: tuple[Path, ...] = ()) -> ET.Element:
+        """A file's tree, with the files that it includes written into it."""
         if path.resolve() in parents:
             raise UserError(f"{path} includes itself")
-        root = read_tree(path)
+        root, parents = read_tree(path), (*parents, path.resolve())
         for element in root.iter():
-            for key in {"href", "file", "dest", "output", "edgesFile"}.intersection(element.attrib):
+            for key in {"file", "dest", "output", "edgesFile"}.intersection(element.attrib):
                 named = path.parent / element.attrib[key]
-                if key == "href" or (key == "file" and element.tag in _READS_ITS_FILE):
-                    element.set(key, self._add_without_outputs(named, (*parents, path.resolve())))
-                else:
-                    element.set(key, self._add(named, read_bytes(named)) if key == "edgesFile" else _NOWHERE)
+                is_input = key == "edgesFile" or (key == "file" and element.tag in _READS_ITS_FILE)
+                element.set(key, self._add(named, read_bytes(named)) if is_input else _NOWHERE)
             if element.tag == "param" and _OUTPUT_PARAMETER.fullmatch(element.get("key", "")):
                 element.set("value", _NOWHERE)
-        return self._add(path, ET.tostring(root, encoding="utf-8"))
+        for element in [each for each in root.iter() if each.find("include") is not None]:
+            element[:] = [
+                part
+                for child in element
+                for part in (self._included(child, path, parents) if child.tag == "include" else [child])
+            ]
+        return root
+
+    def _included(self, include: ET.Element, path: Path, parents: tuple[Path, ...]) -> list[ET.Element]:
+        root = self._without_outputs(path.parent / include.get("href", ""), parents)
+        return [root] if "id" in root.attrib else list(root)  # a file may hold a single bare element
 
 
 def collect_files(path: Path, routes: Sequence[Path] = ()) -> ScenarioFiles:
@@ -105,4 +129,8 @@ def _read_options(config: Path) -> dict[str, str]:
 
 
 def _paths(value: str, folder: Path) -> list[Path]:
-    return [folder / unquote(name).strip().replace("\\", "/") for name in value.split(",") if name.strip()]
+    return [
+        folder / os.path.expandvars(unquote(name)).strip().replace("\\", "/")
+        for name in value.split(",")
+        if name.strip()
+    ]

@@ -12,12 +12,13 @@ from pathlib import Path
 
 from greenband.errors import UserError
 from greenband.scenarios.builtin import BUILTIN_SCENARIOS
-from greenband.scenarios.demand_reader import read_demand, route_vehicles
+from greenband.scenarios.demand_reader import read_demand
 from greenband.scenarios.files import ScenarioFiles, collect_files
 from greenband.scenarios.lights import Program
 from greenband.scenarios.limits import MAX_DURATION_S, MAX_LANES, MAX_LIGHTS, check_limit
 from greenband.scenarios.network_reader import read_network
 from greenband.scenarios.programs import build_lights, read_program
+from greenband.scenarios.router import route_vehicles
 from greenband.scenarios.scenario import Scenario
 from greenband.scenarios.sumo_only import find_sumo_only
 from greenband.scenarios.tools import run_checked
@@ -60,7 +61,7 @@ def _read(name: str, files: ScenarioFiles, folder: Path) -> Scenario:
     net_name = files.names("net-file")[0]
     check_limit(files.contents[net_name].count(b"<lane "), MAX_LANES, "lanes")
     check_limit(files.contents[net_name].count(b"<tlLogic "), MAX_LIGHTS, "traffic lights")
-    for file_name in filter(lambda each: each.lower().endswith(".xml") or each == net_name, files.contents):
+    for file_name in (net_name, *files.names("route-files"), *files.names("additional-files")):
         with blaming(file_name):
             trees[file_name] = ET.fromstring(files.contents[file_name])
     net = trees.pop(net_name)
@@ -74,7 +75,7 @@ def _read(name: str, files: ScenarioFiles, folder: Path) -> Scenario:
     with ThreadPoolExecutor() as pool:
         probe_command = [sys.executable, "-P", str(Path(__file__).with_name("probe.py")), config.name]
         probe = pool.submit(run_checked, probe_command, folder)
-        routed = pool.submit(route_vehicles, files, elements, folder)
+        routed = pool.submit(route_vehicles, files, trees, folder)
         with blaming(net_name):
             network = read_network(net)
         facts = json.loads(probe.result().splitlines()[-1])

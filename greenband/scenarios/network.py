@@ -50,8 +50,6 @@ class Network:
     lanes: tuple[Lane, ...]
     edges: tuple[Edge, ...]
     connections: tuple[Connection, ...]
-    junctions: dict[str, Point]
-    left_hand: bool
 
     @cached_property
     def lane_index(self) -> dict[str, int]:

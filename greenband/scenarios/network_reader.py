@@ -18,8 +18,6 @@ def read_network(root: ET.Element) -> Network:
         lanes=tuple(lanes),
         edges=tuple(edges),
         connections=tuple(_read_connections(root, junctions, lanes, edges)),
-        junctions={each.attrib["id"]: (float(each.attrib["x"]), float(each.attrib["y"])) for each in junctions},
-        left_hand=root.get("lefthand", "").lower() in {"true", "1"},
     )
 
 

@@ -1,6 +1,6 @@
 """Running a scenario in both engines before training, to learn whether the fast one can be trusted with it."""
 
-import time
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,10 +11,12 @@ from greenband.scenarios.scenario import Scenario
 from greenband.seeds import VALIDATION_SEEDS
 from greenband.sim.engine import Episode
 from greenband.sim.engines import open_engine
+from greenband.sim.outcome import Outcome
 from greenband.sim.signals.cycle import actuated_program
 from greenband.sim.signals.timing import light_timing
 
 _FAST_SEEDS, _SUMO_SEEDS = 8, 5  # SUMO runs only one unless that one disagrees
+_VEHICLE_TOLERANCE = 0.05
 _TOLERANCE_S = 3.0
 _TOLERANCE, _TOLERANCE_IF_LACKING = 0.25, 0.1  # shares of SUMO's delay
 
@@ -23,7 +25,6 @@ _TOLERANCE, _TOLERANCE_IF_LACKING = 0.25, 0.1  # shares of SUMO's delay
 class Agreement:
     engine: str  # the one to train in
     summary: str
-    sumo_run_s: float  # wall time of one run in SUMO
 
 
 def check_agreement(
@@ -32,17 +33,15 @@ def check_agreement(
     """Compare the engines' delay under the scenario's own plan, held at fixed times where it reacts to traffic."""
     programs = {light.id: _fixed(scenario, light) for light in scenario.lights if light.program.kind != "static"}
 
-    def delays_s(engine: str, seeds: range) -> list[float]:
-        return _delays_s(engine, scenario, [Episode(seed, demand_scale, programs=programs) for seed in seeds], cpus)
+    def run(engine: str, seeds: range) -> list[Outcome]:
+        return _outcomes(engine, scenario, [Episode(seed, demand_scale, programs=programs) for seed in seeds], cpus)
 
-    start_s = time.perf_counter()
-    sumo_s = delays_s("sumo", VALIDATION_SEEDS[:1])
-    sumo_run_s = time.perf_counter() - start_s
-    fast_s = delays_s("fast", VALIDATION_SEEDS[:_FAST_SEEDS])
-    reason = _what_needs_sumo(scenario, controlled, programs)
+    in_sumo, in_fast = run("sumo", VALIDATION_SEEDS[:1]), run("fast", VALIDATION_SEEDS[:_FAST_SEEDS])
+    sumo_s, fast_s = [each.delay_s for each in in_sumo], [each.delay_s for each in in_fast]
+    reason = _what_needs_sumo(scenario, controlled, programs) or _missing_vehicles(in_fast, in_sumo[0])
     tolerance = _TOLERANCE_IF_LACKING if scenario.sumo_only else _TOLERANCE
     if not reason and not _agree(fast_s, sumo_s, tolerance):
-        sumo_s += delays_s("sumo", VALIDATION_SEEDS[1:_SUMO_SEEDS])
+        sumo_s += [each.delay_s for each in run("sumo", VALIDATION_SEEDS[1:_SUMO_SEEDS])]
         if not _agree(fast_s, sumo_s, tolerance):
             lacking = f"the fast engine lacks {' and '.join(scenario.sumo_only)}"
             reason = lacking if scenario.sumo_only else "the gap is too large"
@@ -51,8 +50,8 @@ def check_agreement(
     summary = f"Delay under the scenario's plan{' at fixed times' if programs else ''}: "
     summary += f"{median(sumo_s):.1f} s in SUMO, {median(fast_s):.1f} s in the fast engine ({gap:+.0%})."
     if reason:
-        return Agreement("sumo", f"{summary}\nThis scenario needs SUMO, which is slower: {reason}.", sumo_run_s)
-    return Agreement("fast", summary, sumo_run_s)
+        return Agreement("sumo", f"{summary}\nThis scenario needs SUMO, which is slower: {reason}.")
+    return Agreement("fast", summary)
 
 
 def _fixed(scenario: Scenario, light: Light) -> Program:
@@ -68,14 +67,21 @@ def _what_needs_sumo(scenario: Scenario, controlled: Sequence[Light], reacting: 
     return ""
 
 
+def _missing_vehicles(in_fast: Sequence[Outcome], in_sumo: Outcome) -> str:
+    fast, sumo = median(each.vehicles for each in in_fast), in_sumo.vehicles
+    by_chance = 4 * math.sqrt(sumo) if len({each.vehicles for each in in_fast}) > 1 else 0.0
+    differ = abs(fast - sumo) > by_chance + _VEHICLE_TOLERANCE * sumo + 1
+    return f"it has {sumo} vehicles, and the fast engine finds {fast:.0f}" if differ else ""
+
+
 def _agree(fast_s: Sequence[float], sumo_s: Sequence[float], tolerance: float) -> bool:
     close = abs(median(fast_s) - median(sumo_s)) <= max(tolerance * median(sumo_s), _TOLERANCE_S)
     return close or min(sumo_s) <= median(fast_s) <= max(sumo_s)
 
 
-def _delays_s(name: str, scenario: Scenario, episodes: Sequence[Episode], cpus: int) -> list[float]:
+def _outcomes(name: str, scenario: Scenario, episodes: Sequence[Episode], cpus: int) -> list[Outcome]:
     with closing(open_engine(name, scenario, len(episodes), cpus=cpus)) as engine:
         for world, episode in enumerate(episodes):
             engine.reset(world, episode)
         engine.finish()
-        return [engine.outcome(world).delay_s for world in range(len(episodes))]
+        return [engine.outcome(world) for world in range(len(episodes))]

@@ -3,14 +3,18 @@
 import pickle
 import shutil
 import xml.etree.ElementTree as ET
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from greenband.errors import UserError
+from greenband.scenarios.lights import Phase, Program
 from greenband.scenarios.load import load_scenario
 from greenband.scenarios.programs import read_program, write_programs
 from greenband.scenarios.tools import run_tool
+from greenband.sim.engine import Episode
+from greenband.sim.engines import open_engine
 from tests.roads import crossroads, flow, outcomes, program, write
 
 PHASES = [("GGgrrrGGgrrr", 20), ("yyyrrryyyrrr", 3), ("rrrGGgrrrGGg", 30), ("rrryyyrrryyy", 3)]
@@ -55,6 +59,44 @@ def test_a_distribution_may_stand_in_for_the_default_type(config):
     lengths_m = [demand.types[kind].length_m for draw in demand.draws for kind in draw["type"]]
     assert set(lengths_m) == {3, 9}
     assert np.mean(lengths_m) == pytest.approx(4.5, abs=0.5)
+
+
+BUS_STOP = '<stop edge="ce" endPos="50" duration="5"/><stop edge="ce" endPos="90" speed="5"/>'
+CALIBRATOR = '<calibrator id="k" edge="ce" pos="9"><flow begin="0" end="9" speed="9"/></calibrator>'
+
+
+@pytest.mark.parametrize(
+    ("routes", "additional", "begin_s"),
+    [
+        ([flow("wc", "ce", 'period="40" line="7"', body=BUS_STOP)], "", 0),
+        ([flow("wc", "ce", 'probability="1"')], "", 200),
+        (['<trip id="late" depart="50" from="nc" to="cs"/>', flow("wc", "ce")], "", 0),
+        (['<interval begin="20" end="60"><flow id="f" from="wc" to="ce" period="0.01"/></interval>'], "", 59),
+        ([flow("wc", "ce")], CALIBRATOR, 0),
+    ],
+    ids=["a bus line", "a random flow that began earlier", "out of order", "an interval", "a calibrator"],
+)
+def test_both_engines_find_the_same_vehicles(tmp_path, routes, additional, begin_s):
+    config = write(tmp_path, crossroads(), routes, additional, ["--sidewalks.guess"], {"begin": begin_s})
+    config.with_name("a.rou.xml").rename(config.with_name("a.rou"))
+    edit(config, "a.rou.xml", "a.rou")
+    scenario = load_scenario(config)
+    fast, sumo = (outcomes(engine, scenario)[0].figures() for engine in ("fast", "sumo"))
+    assert fast["vehicles"] == sumo["vehicles"]
+    assert fast["arrived"] == pytest.approx(sumo["arrived"], rel=0.15, abs=1)
+
+
+def test_a_switch_by_time_of_day_does_not_replace_the_program_under_test(config):
+    switch = '<WAUT id="day" refTime="0" startProg="own"><wautSwitch time="20" to="0"/></WAUT>'
+    edit(
+        config.with_name("a.add.xml"),
+        "</additional>",
+        f'{switch}<wautJunction wautID="day" junctionID="c"/></additional>',
+    )
+    with closing(open_engine("sumo", load_scenario(config))) as engine:
+        engine.reset(0, Episode(0, programs={"c": Program((Phase("r" * 12, 60),))}))
+        engine.finish()
+        assert engine.outcome(0).throughput == {"c": 0}
 
 
 def test_without_an_end_a_run_lasts_half_an_hour_beyond_the_last_departure(config):
@@ -109,7 +151,7 @@ def test_files_saved_on_windows_read_the_same(original, config, encoding):
         ("a.sumocfg", '"300"', '"soon"', "soon"),
         ("a.sumocfg", '"300"', '"1e9"', "more than 604,800 seconds"),
         ("a.sumocfg", '<route-files value="a.rou.xml"/>', "", "no vehicles"),
-        ("a.sumocfg", '<end value="300"/>', '<begin value="900"/><end value="1000"/>', "no vehicle .* departs"),
+        ("a.sumocfg", '<end value="300"/>', '<begin value="900"/><end value="1000"/>', "no vehicle departs"),
         ("a.net.xml", "</net>", "", "a.net.xml is not valid XML"),
         ("a.rou.xml", 'to="ce"', 'to="nowhere"', "nowhere"),
         ("a.rou.xml", 'period="10"', 'period="1,5"', "period|1,5"),

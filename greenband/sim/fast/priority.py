@@ -21,8 +21,7 @@ def _passage(
     model: Model, vehicle: Record, link: Record, distance_m: float, speed_mps: float
 ) -> tuple[float, float, float]:
     """When a vehicle will reach a link and leave the junction behind it, and how fast it will then be."""
-    lane = model.lanes[link.next_lane]
-    across_m = lane.length_m if link.next_lane != link.to_lane else 0.0
+    lane, across_m = model.lanes[link.next_lane], link.across_m
     reached_mps = math.sqrt(speed_mps**2 + 2 * model.types[vehicle.type].accel_mps2 * across_m)
     leaving_mps = min(reached_mps, lane.limit_mps * vehicle.speed_factor)
     arrival_s = distance_m / max(vehicle.planned_mps, STOPPED_MPS)
@@ -81,7 +80,7 @@ def _zipping_mps(model: Model, data: Data, yielder: Record, foe_slot: int, dista
         return FAR
     kind = model.types[vehicle.type]
     gap_m = yielder.distance_m - distance_m - foe.length_m - kind.min_gap_m
-    distance_m += model.lanes[model.links[yielder.link].next_lane].length_m  # the lanes join only beyond the junction
+    distance_m += model.links[yielder.link].across_m  # the lanes join only beyond the junction
     steps = max(distance_m / max(foe.planned_mps, 1.0) / model.step_s, 1.0)
     in_line_mps = following_mps(gap_m, foe.speed_mps, kind, model.step_s)
     gradual_mps = vehicle.planned_mps + (in_line_mps - vehicle.planned_mps) / steps

@@ -43,10 +43,21 @@ def compile_links(scenario: Scenario, used: set[int]) -> tuple[Table, Table]:
         foes += [entry_link(foe) for foe in connection.yields_to if foe in used]
         path = (connection.from_lane, *connection.via, connection.to_lane)
         waits_inside, keep_clear = len(connection.via) > 1, connection.keep_clear and bool(connection.foes)
+        ends = network.lanes[connection.from_lane].shape[-1], network.lanes[connection.to_lane].shape[0]
+        across_m = [network.lanes[inside].length_m for inside in connection.via] or [math.dist(*ends)]
         shared = (connection.to_lane, first_foe, len(foes))
-        links[entry_link(index)] = (signal, visibility_m, *path[:2], *shared, False, waits_inside, keep_clear)
+        links[entry_link(index)] = (
+            signal,
+            visibility_m,
+            across_m[0],
+            *path[:2],
+            *shared,
+            False,
+            waits_inside,
+            keep_clear,
+        )
         if waits_inside:
-            links[entry_link(index) + 1] = (signal, visibility_m, *path[1:3], *shared, True, False, False)
+            links[entry_link(index) + 1] = (signal, visibility_m, across_m[1], *path[1:3], *shared, True, False, False)
     return links, np.array(foes, dtype=np.uint32)
 
 

@@ -58,6 +58,7 @@ CONFLICT = _record(
 LINK = _record(
     ("signal", _I),  # in `Data.letters`, which ends with the fixed letters of junctions without lights
     ("visibility_m", _F),
+    ("across_m", _F),  # the length of the path behind it
     ("from_lane", _I),
     ("next_lane", _I),
     ("to_lane", _I),  # beyond the junction

@@ -58,8 +58,8 @@ class SumoEngine:
             options += [f"--random-depart-offset={episode.departure_jitter_s}"]
         self._processes[world].receive()  # an earlier reset may still be reading the programs
         if episode.programs:
-            write_programs(folder / "programs.xml", episode.programs, program_id="greenband-episode")
-            additionals = [*files.names("additional-files"), f"{folder.name}/programs.xml"]
+            write_programs(folder / "episode=programs.xml", episode.programs, program_id="greenband-episode")
+            additionals = [*files.without_switches(episode.programs, folder), f"{folder.name}/episode=programs.xml"]
             options += [f"--additional-files={','.join(additionals)}"]
         self._processes[world].send("reset", [*options, *_QUIET, *_NO_TELEPORTING, *output_options(folder)], end_s)
         self._outcomes.pop(world, None)
