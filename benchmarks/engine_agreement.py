@@ -1,8 +1,8 @@
 """Median delay, throughput and speed in both engines, for each network and controller.
 
-usage: python benchmarks/engine_agreement.py DATA [--policies DIR] [--seeds N] [--keep DIR] [--only NAME...]
+usage: python benchmarks/engine_agreement.py DATA [--policy FILE] [--seeds N] [--keep DIR] [--only NAME...]
 
-`--policies` holds NETWORK.safetensors. `--keep` stores SUMO's runs, which take most of the time, for the next call.
+One trained policy runs on every network. `--keep` stores SUMO's runs, which take most of the time, for the next call.
 """
 
 import argparse
@@ -57,7 +57,7 @@ def compare(sumo, fast):
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--policies", type=Path)
+    parser.add_argument("--policy")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--only", nargs="+", help="networks")
@@ -71,8 +71,8 @@ def main():
             continue
         scenario = load_scenario(config)
         controllers = {name: name for name in arguments.controllers}
-        if arguments.policies:
-            controllers["policy"] = str(arguments.policies / f"{scenario.name}.safetensors")
+        if arguments.policy:
+            controllers["policy"] = arguments.policy
         measure(scenario, "plan", 1, "fast", arguments.timing)  # compiles the model
         for label, controller in controllers.items():
             run = (scenario, controller, arguments.seeds)
