@@ -14,29 +14,21 @@ from numba.core.caching import FunctionCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _numba: Any = numba  # its type stubs lack the options that we need
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(r"^from (greenband[\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that allocates no arrays, and keep it on disk."""
-    return _cached(function, _nrt=False)
-
-
-def allocating_kernel(function: Function) -> Function:
-    """Compile a function that creates arrays. It pays for reference counts on its array arguments."""
-    return _cached(function)
+    dispatcher = _numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _ImportAwareCache(function)
+    return dispatcher
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into the kernels that call it."""
-    return _numba.njit(error_model="numpy", forceinline=True, no_cfunc_wrapper=True, _nrt=False)(function)
-
-
-def _cached(function: Function, **options: bool) -> Function:
-    dispatcher = _numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    dispatcher._cache = _ImportAwareCache(function)
-    return dispatcher
+    return _numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
 class _ImportAwareCache(FunctionCache):
