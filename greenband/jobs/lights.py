@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field
@@ -15,6 +16,8 @@ from greenband.policies.signals.table import CONTROLLERS
 from greenband.runs.settings import COMMAS, LOCATION, Settings
 from greenband.runs.validation import unknown
 from greenband.scenarios.builtin import BUILTIN_SCENARIOS
+
+_GRIDLOCK_WEIGHT = 3
 
 
 class LightsSettings(SignalSettings, Settings):
@@ -86,6 +89,11 @@ class LightsJob(Job[S]):
 
     def evaluate(self, controllers: Sequence[str], seeds: Sequence[int]) -> Iterator[Row]:
         return self._rows(controllers, seeds, self.settings.engine or "sumo")
+
+    def cost(self, product: Path, seeds: Sequence[int]) -> float:
+        """Mean delay, in which a gridlocked run counts several times: only the scenario's end cut its harm short."""
+        rows = self.score([str(product)], seeds)
+        return fmean(row["delay_s"] * (_GRIDLOCK_WEIGHT if row["gridlock"] else 1) for row in rows)
 
     def _rows(self, controllers: Sequence[str], seeds: Sequence[int], engine: str) -> Iterator[Row]:
         from greenband.evaluation.signals import score
