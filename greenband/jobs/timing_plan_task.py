@@ -52,8 +52,8 @@ class TimingPlanTask(LightSearch):
             outcomes += map(engine.outcome, range(len(batch)))
         delays_s = [outcome.delay_s for outcome in outcomes]
         search.tell([_ballot(outcome) for outcome in outcomes] if metered else delays_s)
-        if search.short_cycle_plan is not None:
-            self.nominate(search.short_cycle_plan)
+        for plan in search.short_cycle_plans:
+            self.nominate(plan)
         return delays_s
 
     def write_product(self, candidate: Points, path: Path) -> None:

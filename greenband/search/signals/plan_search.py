@@ -17,6 +17,7 @@ _STRETCHES = (1.0, 1.3, 1.7)
 _OPENING_SHARE = 0.1  # of the simulations, for each step before the refinement
 _MOST_SEEDS = 4
 _SHORTER = 0.75  # of the best cycle
+_SHORT_PLANS = 3
 
 
 class PlanSearch:
@@ -30,7 +31,7 @@ class PlanSearch:
         self._inner: Search | None = None
         self.opening = True
         # Long cycles fill short links, and the fast engine misses some of the gridlock that follows in SUMO.
-        self.short_cycle_plan: Points | None = None
+        self.short_cycle_plans: list[Points] = []
         self.best = existing_plan(space, space.rules.common_cycle) if start is None else start
         if start is not None:
             self._start_refining(start)
@@ -71,8 +72,8 @@ class PlanSearch:
 
     def _choose_cycle(self, costs: Points) -> None:
         common = costs[: self._common_count]
-        if (shorter := self._cycles_s <= _SHORTER * self._cycles_s[common.argmin()]).any():
-            self.short_cycle_plan = self._candidates[np.where(shorter, common, np.inf).argmin()]
+        shorter = self._cycles_s <= _SHORTER * self._cycles_s[common.argmin()]
+        self.short_cycle_plans = [self._candidates[each] for each in common.argsort() if shorter[each]][:_SHORT_PLANS]
         self._try_alone(costs)
 
     def _try_alone(self, costs: Points) -> None:
