@@ -7,10 +7,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
+from greenband.reports.exhibits import Exhibit
 from greenband.runs.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 Row = dict[str, Any]  # one controller on one seed: `controller`, `seed`, the job's metric and any other figures
+Recordings = Mapping[str, Mapping[int, Any]]  # by controller, in the table's order, and by seed
 
 
 class Task(Protocol):
@@ -59,6 +61,7 @@ class Job(ABC, Generic[S]):
     scenarios: ClassVar[Mapping[str, str]] = {}  # built-in names, each with a line for `list`
     controllers: ClassVar[Mapping[str, str]] = {}
     uses_gpu: ClassVar[bool] = False
+    recording = False  # set while scoring for a report; a row may then hold JSON data under `recording`
 
     def __init__(self, settings: S) -> None:
         """Subclasses read the scenario here, and raise `UserError` for anything wrong with it."""
@@ -102,4 +105,8 @@ class Job(ABC, Generic[S]):
 
     def conclude(self, run: Path, trials: Sequence[Finished[S]]) -> Iterable[str]:
         """Write what else belongs in the run folder, which holds the winner's files, and return lines to print."""
+        return ()
+
+    def exhibits(self, run: Path, recordings: Recordings) -> Iterable[Exhibit]:
+        """The job's own part of the report, after `conclude` or `evaluate --out`. Rows gave the recordings."""
         return ()

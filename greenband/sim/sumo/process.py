@@ -10,13 +10,15 @@ from typing import IO, Any, cast
 from greenband.errors import UserError
 from greenband.scenarios.tools import first_error
 
+WORLD = "greenband.sim.sumo.world:World"
+
 
 class WorldProcess:
     """Calls are sent without waiting, so that worlds work side by side."""
 
-    def __init__(self, folder: Path, log: Path, *world_arguments: object) -> None:
+    def __init__(self, folder: Path, log: Path, *world_arguments: object, world_class: str = WORLD) -> None:
         # multiprocessing would import the user's main module again, and with it perhaps Ray.
-        command = [sys.executable, "-m", "greenband.sim.sumo.server"]
+        command = [sys.executable, "-m", "greenband.sim.sumo.server", world_class]
         with log.open("wb") as errors:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=errors)

@@ -1,4 +1,4 @@
-"""The program that holds one SUMO world, and answers calls that arrive pickled on its standard input.
+"""The program that holds one SUMO world, of the class it is given, and answers calls that arrive pickled on its input.
 
 It imports little, so that it starts quickly and never meets Ray's libraries. It ends when its input closes.
 """
@@ -8,6 +8,7 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
+from pkgutil import resolve_name
 
 
 def main() -> None:
@@ -16,10 +17,8 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libsumo prints, even as it is imported
     from libsumo import FatalTraCIError, TraCIException
 
-    from greenband.sim.sumo.world import World
-
     with suppress(EOFError, BrokenPipeError):
-        world = World(*pickle.load(sys.stdin.buffer))
+        world = resolve_name(sys.argv[1])(*pickle.load(sys.stdin.buffer))
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)
             try:
