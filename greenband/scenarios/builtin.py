@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
+from greenband.scenarios.dual_ring import Splits, write_dual_ring
 from greenband.scenarios.street_grid import Street, write_street_grid
 
 _ALL_RED = ("--tls.allred.time", "1")
@@ -18,15 +19,14 @@ def junction(folder: Path) -> Path:
 
 
 def corridor(folder: Path) -> Path:
-    """Five junctions on an arterial road, the middle one heavily loaded, under a coordinated plan."""
+    """Five NEMA junctions on an arterial, the middle one heavily loaded, under a semi-actuated coordinated plan."""
     flows_vph = {0: (140, 120), 300: (100, 160), 550: (450, 400), 900: (150, 110), 1180: (120, 140)}
     sides = [Street(position_m, flow_vph, left_lane=True) for position_m, flow_vph in flows_vph.items()]
     arterial = Street(0, (900, 700), lanes=2, left_lane=True)
-    config = write_street_grid(folder, "corridor", sides, [arterial], netconvert_options=_ALL_RED)
-    light, heavy = (39, 5, 13, 5), (28, 5, 24, 5)
-    # A cycle of 76 s, in which the arterial's greens start as the eastbound platoon arrives.
-    plan = {"c1r1": (0, light), "c2r1": (24, light), "c3r1": (32, heavy), "c4r1": (72, light), "c5r1": (18, light)}
-    _retime(folder / "corridor.net.xml", plan)
+    config = write_street_grid(folder, "corridor", sides, [arterial])
+    # The best cycle, offsets and splits that a search in SUMO found, one at a time.
+    plan = {f"c{column}r1": Splits(offset_s, 5, 5, 9) for column, offset_s in {1: 0, 2: 30, 4: 0, 5: 30}.items()}
+    write_dual_ring(folder / "corridor.net.xml", 60, plan | {"c3r1": Splits(30, 5, 5, 16)})
     return config
 
 

@@ -70,7 +70,7 @@ def test_a_stage_that_is_never_served_shows_its_queue_and_its_wait():
 
 def test_only_the_named_lights_are_agents():
     ids = [light.id for light in load_scenario("corridor").lights]
-    env = make(signals=(ids[1], ids[3]))
+    env = make(signals=(ids[1], ids[3]), engine="sumo")
     step = run(env, env.reset(), 200)
     assert step.reward.shape == (1, 2)
     assert env.neighbours.tolist() == [[1], [0]]

@@ -92,3 +92,15 @@ def test_the_checker_notices_that_resco_is_not_safe(check_one, fault):
     machine, shown, stopped = drive(network, (light,), "resco", 1)
     with pytest.raises(AssertionError, match=fault):
         check_one(light, [row.tobytes().decode() for row in shown[-1]], machine.stages[0], stopped[-1])
+
+
+def test_the_corridor_has_eight_phases_that_cross_the_barriers_together():
+    scenario = load_scenario("corridor")
+    check(scenario.network, scenario.lights, "safe", 1)
+    for light in scenario.lights:
+        staging = light_timing(scenario.network, light, "safe").staging
+        assert [phase.attributes["name"] for phase in light.program.phases] == list("12345678")
+        # Phases 3+7, 3+8, 4+7 and 4+8, then 1+5, 1+6, 2+5 and 2+6. On either side, no ring goes back.
+        one_side = [[1, 1, 1, 1], [0, 1, 0, 1], [0, 0, 1, 1], [0, 0, 0, 1]]
+        across = np.ones((4, 4))
+        assert (staging.allowed == np.block([[np.array(one_side), across], [across, np.array(one_side)]])).all()
