@@ -11,9 +11,8 @@ from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
 from greenband.plugins import is_reference, load_reference
-from greenband.policies.file import load_policy
+from greenband.policies.signals.loading import load_controller
 from greenband.policies.signals.rules import Controller
-from greenband.policies.signals.searched import SEARCHED
 from greenband.policies.signals.table import CONTROLLERS
 from greenband.runs.validation import unknown
 from greenband.scenarios.lights import Program
@@ -100,14 +99,7 @@ def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
     if is_plan_file(Path(name)):
         return partial(score_programs, scenario, read_plan(Path(name), scenario), settings)
     if Path(name).exists():
-        policy = load_policy(Path(name), "signals")
-        if searched := SEARCHED.get(str(policy.description.get("kind"))):
-            return partial(score_controller, scenario, partial(searched, policy), standard)
-        from greenband.policies.signals.trained import TrainedPolicy, load_signal_policy
-
-        policy = load_signal_policy(Path(name), settings)
-        seen = settings if policy.description.get("observation") else standard
-        return partial(score_controller, scenario, partial(TrainedPolicy, policy), seen)
+        return partial(score_controller, scenario, *load_controller(Path(name), settings, scenario))
     if is_reference(name):
         if not hasattr(controller := load_reference(name), "act"):
             raise UserError(f"{name} is not a controller: it has no method act(step)")

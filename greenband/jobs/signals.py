@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-from pydantic import Field
+from typing import Any, TypeVar
 
 from greenband.jobs.job import Finished
 from greenband.jobs.lights import LightsJob, LightsSettings
 from greenband.policies.settings import PPOSettings
-from greenband.runs.settings import TrainingSettings
+from greenband.runs.settings import TrainingSettings, default_for
 
 
-class SignalsSettings(LightsSettings, PPOSettings, TrainingSettings):
-    algorithm: str = Field(
-        "greenband.platform.rllib.signals:configure", description=TrainingSettings.model_fields["algorithm"].description
-    )
+class SignalLearningSettings(LightsSettings, TrainingSettings):
+    pass
 
 
-class SignalsJob(LightsJob[SignalsSettings]):
-    settings_model = SignalsSettings
+class SignalsSettings(SignalLearningSettings, PPOSettings):
+    algorithm: str = default_for(TrainingSettings, "algorithm", "greenband.platform.rllib.signals:configure")
+
+
+S = TypeVar("S", bound=SignalLearningSettings)
+
+
+class SignalLearningJob(LightsJob[S]):
+    """What the jobs that learn a signal controller with RLlib have in common."""
+
     task = "greenband.platform.training:Training"
     product = "policy.safetensors"
     uses_gpu = True
@@ -28,13 +32,20 @@ class SignalsJob(LightsJob[SignalsSettings]):
         return ("plan", "actuated", "greedy", "max-pressure")
 
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
-        from greenband.envs.signals.training import default_steps
-
         decided = super().prepare(say)
         if self.settings.steps is None:
-            decided["steps"] = default_steps(self.scenario, self.settings, decided["engine"])
+            decided["steps"] = self.default_steps(decided["engine"])
         return decided
+
+    def default_steps(self, engine: str) -> int:
+        from greenband.envs.signals.training import default_steps
+
+        return default_steps(self.scenario, self.settings, engine)
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
         if (run / self.product).read_bytes() == (run / "initial.safetensors").read_bytes():
             yield "No trained policy beat the initial weights on the validation seeds, so those were kept."
+
+
+class SignalsJob(SignalLearningJob[SignalsSettings]):
+    settings_model = SignalsSettings

@@ -10,6 +10,7 @@ from greenband.runs.validation import unknown
 # `evaluate` takes the first that recognises the scenario.
 JOBS = {
     "signals": "greenband.jobs.signals:SignalsJob",
+    "dqn": "greenband.jobs.dqn:DQNJob",
     "timing-plan": "greenband.jobs.timing_plan:TimingPlanJob",
     "rule": "greenband.jobs.searched_controllers:RuleJob",
     "local-mdp": "greenband.jobs.searched_controllers:LocalMdpJob",

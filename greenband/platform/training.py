@@ -31,14 +31,17 @@ class Training:
         self._kept = Path(self._scratch.name, "kept")
         self._kept.mkdir()
         with patch.object(trainable, "DEFAULT_STORAGE_PATH", self._scratch.name):  # else it makes ~/ray_results
-            self._algorithm = load_reference(job.settings.algorithm)(job).build_algo()
-        self._state: dict[str, Any] = {"steps": 0, "validated": -1, "cost": math.inf}
+            config = load_reference(job.settings.algorithm)(job)
+            config.budget_s = job.settings.budget_s
+            self._algorithm = config.build_algo()
+        self._state: dict[str, Any] = {"steps": 0, "cpu_s": 0.0, "validated": -1, "cost": math.inf}
 
     def step(self) -> dict[str, float]:
         """One iteration. The first step only scores the initial weights, which any later policy has to beat."""
         settings, state = self._job.settings, self._state
         figures = self._learn() if state["validated"] >= 0 else {}
-        progress = min(1.0, state["steps"] / settings.steps) if settings.steps else 1.0
+        done, whole = (state["cpu_s"], settings.budget_s) if settings.budget_s else (state["steps"], settings.steps)
+        progress = min(1.0, done / whole) if whole else 1.0
         stage = math.floor(progress * settings.validations)
         if stage > state["validated"]:
             figures |= {"validation_cost": self._validate(), "cost": state["cost"], "should_checkpoint": True}
@@ -48,12 +51,13 @@ class Training:
         return figures | {"steps": state["steps"], "progress": progress}
 
     def _learn(self) -> dict[str, float]:
-        deadline = time.monotonic() + _PATIENCE_S
+        deadline, started_cpu_s = time.monotonic() + _PATIENCE_S, time.process_time()
         while (result := self._algorithm.train()).get(NUM_ENV_STEPS_SAMPLED_LIFETIME, 0) <= self._state["steps"]:
             if time.monotonic() > deadline:
                 raise UserError(f"the algorithm's {NUM_ENV_STEPS_SAMPLED_LIFETIME} stood still for {_PATIENCE_S} s")
             time.sleep(0.2)
         result.pop("config", None)
+        self._state["cpu_s"] += time.process_time() - started_cpu_s
         self._state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
         figures = flatten_dict(result).items()
         return {name: float(value) for name, value in figures if isinstance(value, Real) and name not in _TUNES_OWN}
@@ -80,7 +84,7 @@ class Training:
     def load(self, folder: Path) -> None:
         self._algorithm.restore_from_path(str(folder / "algorithm"))
         shutil.copytree(folder / "kept", self._kept, dirs_exist_ok=True)
-        self._state = json.loads((folder / "training.json").read_bytes())
+        self._state |= json.loads((folder / "training.json").read_bytes())
 
     def close(self) -> None:
         self._algorithm.stop()

@@ -1,5 +1,6 @@
 """The settings that every job has. A job adds its own by subclassing."""
 
+import copy
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,13 @@ def _split_at_commas(given: Any) -> Any:
 
 
 COMMAS = BeforeValidator(_split_at_commas)  # lets a list be typed as a,b,c
+
+
+def default_for(model: type[BaseModel], name: str, default: Any) -> Any:
+    """For a subclass: one of a model's settings, with its limits and description, and another default."""
+    field = copy.copy(model.model_fields[name])
+    field.default = default
+    return field
 
 
 def available_cpus() -> int:
@@ -68,6 +76,7 @@ class TrainingSettings(Settings):
 
     algorithm: str = Field(description="module:function that takes the job and returns an AlgorithmConfig")
     steps: int | None = Field(None, ge=0, description="environment steps to learn from; the job may choose")
+    budget_s: float | None = Field(None, gt=0, description="learn for this many CPU seconds, however many steps fit")
     validations: int = Field(4, ge=1, description="policies, evenly spaced, of which the best is kept")
     validation_seeds: int = Field(4, ge=1, le=MAX_SEEDS, description="on how many seeds they are compared")
 

@@ -9,10 +9,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from greenband.envs.batch import Observation, Step
-from greenband.envs.signals.observation import StageObservation
-from greenband.envs.signals.reward import DelayReward
-from greenband.envs.signals.settings import SignalSettings
-from greenband.plugins import load_reference
+from greenband.envs.signals.faults import Faults
+from greenband.envs.signals.settings import OBSERVATIONS, REWARDS, SignalSettings
+from greenband.plugins import is_reference, load_reference
 from greenband.scenarios.scenario import Scenario
 from greenband.sim.detectors.catchments import find_neighbours
 from greenband.sim.detectors.readings import QUEUED, Detectors
@@ -47,12 +46,15 @@ class SignalEnv:
         self.detectors = Detectors(self.engine, self.lights, settings.detection_m)
         self.shown = np.zeros((worlds, scenario.signal_count), np.uint8)  # SUMO's letters in the last second
 
-        self._observer = (load_reference(settings.observation) if settings.observation else StageObservation)(self)
-        self._reward = (load_reference(settings.reward) if settings.reward else DelayReward)(self) if rewards else None
+        self.faults = Faults(self)
+        observation, reward = settings.observation or "stages", settings.reward or "delay"
+        self._observer = load_reference(OBSERVATIONS.get(observation, observation))(self)
+        self._reward = load_reference(REWARDS.get(reward, reward))(self) if rewards else None
         self.action_space: spaces.Space[Any] = spaces.Discrete(self.stage_count)
         mask = spaces.Box(0, 1, (self.stage_count,), np.int8)
         rate = spaces.Box(-np.inf, np.inf, (1,))
-        self.observation_space = spaces.Dict({**self._observer.space, "action_mask": mask, "reward_rate": rate})
+        added = {"action_mask": mask, "reward_rate": rate, **self.faults.space}
+        self.observation_space = spaces.Dict({**self._observer.space, **added})
         self._observation: Observation = {}
         self._first = np.zeros((worlds, self.agents), np.bool_)
         self._rate = np.zeros((worlds, self.agents, 1), np.float32)  # for critics; zero without `rewards`
@@ -71,31 +73,50 @@ class SignalEnv:
 
     def reset(self, worlds: NDArray[np.bool_] | None = None) -> Step:
         for world in range(self.worlds) if worlds is None else np.flatnonzero(worlds).tolist():
-            self.engine.reset(world, next(self.episodes))
+            episode = next(self.episodes)
+            self.engine.reset(world, episode)
+            self.faults.reset(world, episode.seed)
             self.machine.reset(world)
             self._observer.reset(world)
             self._first[world], self._rate[world] = True, 0
-        return self._observe(np.zeros(self._first.shape, np.float32), 0)
+        return self.observe(0)
 
     def step(self, actions: NDArray[Any]) -> Step:
         """A request that the mask forbids is not followed."""
         running, seconds = ~self.engine.done, self.settings.decision_s
-        lights = self.machine.advance(actions, self.detectors.stopped, seconds)
-        self.shown = np.ascontiguousarray(lights[:, -1])
-        self._first = np.zeros_like(self._first)
-        reward = np.zeros(self._first.shape, np.float32)
+        lights = self.show(actions)
         if self._reward is None:
             self.engine.advance(lights)
-            return self._observe(reward, seconds)
+            return self.observe(seconds)
+        reward = np.zeros(self._first.shape, np.float32)
         for second in range(seconds):
             counts = ~self.engine.done[:, None]
             self.engine.advance(np.ascontiguousarray(lights[:, second : second + 1]))
             reward += self._reward() * counts
         self._rate += (reward[..., None] / seconds - self._rate) * min(1, seconds / _RATE_MEMORY_S)
-        step = self._observe(reward, seconds)
+        step = self.observe(seconds, reward)
         self._delays_s += [self.engine.outcome(world).delay_s for world in np.flatnonzero(running & step.done).tolist()]
         self._queues.append(self.detectors.approaches[..., QUEUED].sum() / reward.size)
         return step
+
+    def show(self, actions: NDArray[Any]) -> NDArray[np.uint8]:
+        """The first half of a step: the letters, [world, second, signal], until the next decision."""
+        lights = self.machine.advance(actions, self.detectors.stopped, self.settings.decision_s)
+        self.shown = np.ascontiguousarray(lights[:, -1])
+        self._first = np.zeros_like(self._first)
+        return lights
+
+    def observe(self, seconds: int, reward: NDArray[np.float32] | None = None) -> Step:
+        """The second half: read the detectors, `seconds` after the last time."""
+        self.detectors.read()
+        self.faults.spoil_readings()
+        mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
+        added = {"action_mask": mask, "reward_rate": self._rate, **self.faults.deliveries()}
+        self._observation = {**self._observer(seconds), **added}
+        alive = np.repeat(~done[:, None], self.agents, axis=1)
+        due = alive & (mask @ np.ones(self.stage_count, np.int16) > 1)
+        reward = np.zeros(alive.shape, np.float32) if reward is None else reward
+        return Step(self._observation, reward, alive, self._first, due, np.zeros_like(alive), done)
 
     def metrics(self) -> dict[str, float]:
         """The mean delay in the episodes that ended, and the mean number of vehicles queued at a light."""
@@ -106,16 +127,8 @@ class SignalEnv:
     def close(self) -> None:
         self.engine.close()
 
-    def _observe(self, reward: NDArray[np.float32], seconds: int) -> Step:
-        self.detectors.read()
-        mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
-        self._observation = {**self._observer(seconds), "action_mask": mask, "reward_rate": self._rate}
-        alive = np.repeat(~done[:, None], self.agents, axis=1)
-        due = alive & (mask @ np.ones(self.stage_count, np.int16) > 1)
-        return Step(self._observation, reward, alive, self._first, due, np.zeros_like(alive), done)
-
 
 def check_plugins(settings: SignalSettings) -> None:
     """Raise `UserError` now, rather than in a worker, if the user's own classes cannot be imported."""
-    for reference in filter(None, (settings.observation, settings.reward, settings.model)):
-        load_reference(reference)
+    for reference in filter(is_reference, (settings.observation, settings.reward, settings.model)):
+        load_reference(str(reference))

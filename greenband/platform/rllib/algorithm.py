@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import tree
@@ -19,6 +19,8 @@ from greenband.platform.rllib.rollout import Rollout
 from greenband.platform.rllib.runner import ColumnarRunner
 from greenband.policies.file import PolicyFile
 
+T = TypeVar("T")
+
 _PATIENCE_S = 60
 
 
@@ -30,6 +32,8 @@ class ColumnarConfig(AlgorithmConfig):
         self.make_env: Callable[[Sequence[int]], BatchEnv] | None = None  # from a seed for np.random.default_rng
         self.rollout_steps: int | None = None  # None plays one whole episode in every world
         self.updates_per_iteration = 1  # each on a fresh rollout from every runner
+        self.total_updates = 100  # schedules run over these,
+        self.budget_s: float | None = None  # or over this much CPU time
         self.torch_threads = 1
         self.policy_job = ""  # these two head the policy file
         self.policy_description: dict[str, Any] = {}
@@ -45,7 +49,7 @@ class ColumnarConfig(AlgorithmConfig):
 
 
 class ColumnarAlgorithm(Algorithm):
-    """A subclass gives `get_default_config` and `training_rows`."""
+    """A subclass gives `get_default_config`, and `training_rows` or an `update` of its own."""
 
     # RLlib declares these as optional, for set-ups other than ours.
     config: Any
@@ -60,16 +64,30 @@ class ColumnarAlgorithm(Algorithm):
 
     def training_step(self) -> None:
         started_s, started_cpu_s, agent_steps = time.perf_counter(), time.process_time(), 0
-        for update in range(self.config.updates_per_iteration):
-            samples = self._sample()
-            agent_steps += sum(steps for _, steps in samples)
-            if parts := [rows for rows, _ in samples if rows]:
-                self._learn(parts, self.iteration * self.config.updates_per_iteration + update + 1)
+        config, earlier_cpu_s = self.config, self.metrics.peek("learning_cpu_s", default=0.0)
+        for update in range(config.updates_per_iteration):
+            done = self.iteration * config.updates_per_iteration + update
+            if config.budget_s:
+                done = config.total_updates * (earlier_cpu_s + time.process_time() - started_cpu_s) / config.budget_s
+            agent_steps += self.update(done + 1)
         for figures in self.env_runner_group.foreach_env_runner(lambda runner: runner.get_metrics()):
             self.metrics.log_dict(figures, key=ENV_RUNNER_RESULTS, reduce="mean")
         self.metrics.log_value((ENV_RUNNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME), agent_steps, reduce="lifetime_sum")
         self.metrics.log_value((ENV_RUNNER_RESULTS, "steps_per_s"), agent_steps / (time.perf_counter() - started_s))
         self.metrics.log_value("learning_cpu_s", time.process_time() - started_cpu_s, reduce="lifetime_sum")
+
+    def update(self, number: float) -> int:
+        """Sample and learn once, and return the agent steps sampled. `number` counts from 1 to `total_updates`."""
+        training_rows = self.training_rows
+
+        def sample(runner: ColumnarRunner) -> tuple[dict[str, Any], int]:
+            rollout = runner.sample()
+            return training_rows(runner, rollout) if rollout.rows else {}, runner.agent_steps
+
+        samples = self._on_runners(sample)
+        if parts := [rows for rows, _ in samples if rows]:
+            self._learn(parts, number)
+        return sum(steps for _, steps in samples)
 
     def write_policy(self, path: Path) -> None:
         """Save the current policy in the form that runs without Ray."""
@@ -77,14 +95,13 @@ class ColumnarAlgorithm(Algorithm):
         named = {name.removeprefix("model."): np.array(array) for name, array in weights.items()}
         PolicyFile(self.config.policy_job, self.config.policy_description, named).save(path)
 
-    def _sample(self) -> list[tuple[dict[str, Any], int]]:
+    def _on_runners(self, work: Callable[[Any], T]) -> list[T]:
         # The weights travel with the request, so a restored or restarted runner never samples with stale ones.
-        state, training_rows = self._module_state(), self.training_rows
+        state = self._module_state()
 
-        def sample(runner: ColumnarRunner) -> tuple[dict[str, Any], int]:
+        def sample(runner: ColumnarRunner) -> T:
             runner.set_state(state)
-            rollout = runner.sample()
-            return training_rows(runner, rollout) if rollout.rows else {}, runner.agent_steps
+            return work(runner)
 
         for _ in range(_PATIENCE_S):
             if samples := self.env_runner_group.foreach_env_runner(sample):
@@ -93,7 +110,7 @@ class ColumnarAlgorithm(Algorithm):
             self.restore_env_runners(self.env_runner_group)
         raise RuntimeError("no runner returns samples; their errors are in the log above")
 
-    def _learn(self, parts: list[dict[str, Any]], updates: int) -> None:
+    def _learn(self, parts: list[dict[str, Any]], updates: float) -> None:
         rows = tree.map_structure(lambda *columns: np.concatenate(columns), *parts) if parts[1:] else parts[0]
         count = len(tree.flatten(rows)[0])
         results = self.learner_group.update(

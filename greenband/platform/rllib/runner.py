@@ -40,6 +40,8 @@ class ColumnarRunner(EnvRunner, Checkpointable):
             columns["due"].append(step.due.copy())
             columns["first"].append(step.first.copy())
             actions = np.zeros(step.due.shape + (space.shape or ()), space.dtype)
+            if "action_mask" in step.observation:  # a forbidden request would be granted once it became allowed
+                actions[:] = step.observation["action_mask"].argmax(axis=-1)
             if step.due.any():
                 rows.append(self._decide(step))
                 actions[step.due] = rows[-1][Columns.ACTIONS]

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from greenband.envs.batch import Step
 from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
 from greenband.plugins import load_reference
-from greenband.policies.file import PolicyFile, load_policy
+from greenband.policies.file import PolicyFile
 from greenband.policies.signals.model import StageScorer
 
 JOB = "signals"
+
+Tensors = dict[str, Tensor]
 
 
 def describe(settings: SignalSettings, hidden: int) -> dict[str, Any]:
@@ -31,17 +33,21 @@ def model_maker(model: str | None, hidden: int) -> Callable[..., torch.nn.Module
     return load_reference(model) if model else partial(StageScorer, hidden=hidden)
 
 
-def load_signal_policy(path: Path, settings: SignalSettings) -> PolicyFile:
-    """A file never makes us import anything: the settings must name the same classes of the user's own."""
-    policy = load_policy(path, JOB)
-    for key in ("model", "observation"):
-        if (needed := policy.description.get(key)) and needed != getattr(settings, key):
-            raise UserError(f"{path} was trained with {key}={needed}; if you trust that code, give the same setting")
-    return policy
+class _Decision(torch.nn.Module):
+    """The model for whole worlds, in the form of a policy that remembers."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, observation: Tensors, first: Tensor, memory: Tensors) -> tuple[Tensor, Tensors]:
+        mask = observation["action_mask"]
+        scores = self.model({name: seen.flatten(0, 1) for name, seen in observation.items()})[0]
+        return scores.view_as(mask).masked_fill(mask == 0, -torch.inf), memory
 
 
 class TrainedPolicy:
-    """It asks for the stage that its model scores highest."""
+    """It asks for the stage that its model scores highest. `module` gives the same scores from tensors alone."""
 
     def __init__(self, policy: PolicyFile, env: SignalEnv) -> None:
         model = env.settings.model if policy.description.get("model") else None
@@ -50,8 +56,11 @@ class TrainedPolicy:
             self._model.load_state_dict({name: torch.tensor(array) for name, array in policy.weights.items()})
         except (KeyError, RuntimeError, TypeError) as error:
             raise UserError(f"the policy's weights do not fit its model on {env.scenario.name}") from error
-        self._model.eval()
+        self.module, self.memory = _Decision(self._model).eval(), self.initial_memory()
         torch.set_num_threads(1)  # the cores are SUMO's
+
+    def initial_memory(self) -> Tensors:
+        return {}
 
     @torch.inference_mode()
     def act(self, step: Step) -> NDArray[np.intp]:

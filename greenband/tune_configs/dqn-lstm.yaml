@@ -1,0 +1,3 @@
+# DQN that remembers with an LSTM
+extends: dqn
+encoder: lstm

@@ -1,0 +1,10 @@
+# Independent deep Q-learning at each junction, from its lanes' counts and queues
+#
+# The other Q-learning experiments change one or two of these parts; `greenband list dqn` shows every setting.
+job: dqn
+encoder: mlp
+messages: false
+weights: per-junction
+observation: lanes
+reward: queue
+validations: 3

@@ -1,0 +1,3 @@
+# eMARLIN that remembers with an LSTM
+extends: emarlin
+encoder: lstm

@@ -1,0 +1,3 @@
+# eMARLIN that attends to its history with a Transformer
+extends: emarlin
+encoder: transformer

@@ -1,0 +1,3 @@
+# DQN in which neighbouring junctions exchange learned embeddings
+extends: dqn
+messages: true
