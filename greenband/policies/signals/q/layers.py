@@ -20,7 +20,7 @@ class Dense(nn.Module):
 
 def squash(counts: Tensor) -> Tensor:
     """Close to the identity near zero, and to a square root far from it."""
-    return 2 * counts / (counts.abs().add_(1).sqrt_().add_(1))
+    return 2 * counts / (counts.abs().add_(1).sqrt_() + 1)
 
 
 def unsquash(squashed: Tensor) -> Tensor:
