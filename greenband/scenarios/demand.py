@@ -41,6 +41,7 @@ class VehicleType:
     speed_factor: float
     speed_deviation: float
     preferred_mps: float  # a rider's own pace, whatever the limit
+    idm: bool = False  # it follows the Intelligent Driver Model rather than Krauss's
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,16 @@ class Engine(Protocol):
     def reset(self, world: int, episode: Episode) -> None:
         """Start a new episode in one world."""
 
-    def advance(self, lights: NDArray[np.uint8]) -> None:
+    def advance(self, lights: NDArray[np.uint8], accelerations: NDArray[np.float32] | None = None) -> None:
         """Simulate one second for each row of `lights`: [world, second, signal], SUMO's letters in ASCII.
 
         Only the signals of the lights that the engine was told to control are read. The rest run their programs.
+        `accelerations`, [world, slot in use] in m/s2, are driven as given, safe or not, and in the same lane where the
+        route allows. NaN leaves a vehicle to its driver.
         """
+
+    def departure_rows(self, world: int) -> NDArray[np.int32]:
+        """[slot in use] each vehicle's row in the demand, in a scenario that names its vehicles by that number."""
 
     def finish(self) -> None:
         """Run every world to its end under its programs."""

@@ -11,6 +11,7 @@ from greenband.sim.engine import Engine
 ENGINES = {
     "fast": "greenband.sim.fast.engine:FastEngine",
     "sumo": "greenband.sim.sumo.engine:SumoEngine",
+    "sumo-gui": "greenband.sim.sumo.gui:GuiEngine",
 }
 
 

@@ -1,6 +1,7 @@
 """What an episode came to, worked out in the same way for every engine."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ class Outcome:
     throughput: dict[str, int]  # by light id: vehicles that left its approaches
     gridlock: bool
     pedestrian_wait_s: float | None = None  # mean per walk, where there are any
+    sumo_co2_g: float | None = None  # mean per vehicle, where the scenario has SUMO measure it
+    recording: dict[str, Any] | None = field(default=None, repr=False)  # for the report
 
     @property
     def vehicles(self) -> int:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from greenband.errors import UserError
+from greenband.scenarios.tables import decimal_marks, parse_number, read_text
 from greenband.scenarios.transit.city import City, check_stop_count
-from greenband.scenarios.transit.tables import decimal_marks, parse_number, read_text
 
 _WORDS = re.compile(r"\b(?!inf(inity)?\b)[^\W\d_]", re.IGNORECASE)
 

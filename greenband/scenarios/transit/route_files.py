@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from greenband.errors import UserError
+from greenband.scenarios.tables import read_text
 from greenband.scenarios.transit.city import City, Routes
 from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
 from greenband.scenarios.transit.stop_ids import StopIndex
-from greenband.scenarios.transit.tables import read_text
 
 ROUTES_NAME = "routes.json"
 

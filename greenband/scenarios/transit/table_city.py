@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from greenband.errors import UserError
+from greenband.scenarios.tables import Row, read_table
 from greenband.scenarios.transit.city import City, check_stop_count
 from greenband.scenarios.transit.stop_ids import StopIndex, typed_ids
-from greenband.scenarios.transit.tables import Row, read_table
 
 _NODES = {
     "id": ("id", "stopid", "nodeid", "stop", "node", "name", "stopname"),

@@ -35,6 +35,7 @@ class FastEngine:
         self._uncontrolled = {i: light for i, light in enumerate(scenario.lights) if light.id not in controlled_ids}
         self._controlled = np.zeros(scenario.signal_count, dtype=np.bool_)
         self._controlled[[signal for light in controlled for signal in light.signals]] = True
+        self._no_commands = np.zeros((worlds, 0), np.float32)
         lanes, signals, lights = len(self._model.lanes), scenario.signal_count, len(scenario.lights)
         self._data = Data(
             world=np.zeros((worlds, 1), dtype=types.WORLD),
@@ -82,12 +83,19 @@ class FastEngine:
         state["trips"], state["next_trip"], state["slots_used"] = len(trips) - 1, 1, 1
         load_programs(data, world, self.scenario, programs, begin_s)
 
-    def advance(self, lights: NDArray[np.uint8]) -> None:
+    def advance(self, lights: NDArray[np.uint8], accelerations: NDArray[np.float32] | None = None) -> None:
         if lights.shape[::2] != (self.worlds, self.scenario.signal_count):
             raise ValueError(f"lights must be [world, second, signal], not {lights.shape}")
         seconds = lights.shape[1]
         worth_threads = self._cpus > 1 and seconds * self.slots_used.sum() > _UPDATES_WORTH_A_THREAD * self._cpus
-        self._simulate(np.ascontiguousarray(lights), seconds, self._cpus if worth_threads else 1)
+        commands, used = None, self.slots_used.max()
+        if accelerations is not None:
+            commands = np.where(self.vehicles["lane"][:, :used] < 0, np.nan, accelerations[:, :used]).astype(np.float32)
+        self._simulate(np.ascontiguousarray(lights), seconds, self._cpus if worth_threads else 1, commands)
+
+    def departure_rows(self, world: int) -> NDArray[np.int32]:
+        trips = self.vehicles["trip"][world, : self.slots_used[world]]
+        return self._data.trips["departure"][world][trips].view(np.int32)
 
     def finish(self) -> None:
         seconds = math.ceil((self._data.world["end_s"][:, 0] - self.time_s).max())
@@ -103,10 +111,14 @@ class FastEngine:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _simulate(self, lights: NDArray[np.uint8], seconds: int, parts: int) -> None:
+    def _simulate(
+        self, lights: NDArray[np.uint8], seconds: int, parts: int, commands: types.Table | None = None
+    ) -> None:
+        commands = self._no_commands if commands is None else commands
+
         def run(part: int) -> None:
             first, end = part * self.worlds // parts, (part + 1) * self.worlds // parts
-            simulate(self._model, self._data, first, end, seconds, lights, self._controlled)
+            simulate(self._model, self._data, first, end, seconds, lights, self._controlled, commands)
 
         if parts == 1:
             run(0)

@@ -6,6 +6,7 @@ from greenband.jit import inlined
 from greenband.sim.fast.types import FAR, Data, Record
 
 GO, YIELD, YIELD_AMONG_EQUALS, ZIPPER, STOP_SIGN, ALL_WAY_STOP, YELLOW, RED = range(8)
+STOP_LINE_GAP_M = 1.0  # kept before a light or a blocked junction
 FIXED_LETTERS = "Mm=swZOo"  # the states of links without a light
 
 _RULES = np.full(256, RED, dtype=np.uint8)

@@ -1,9 +1,11 @@
 """Driving the planned speeds: dawdling, crossing onto the next lanes, scheduled stops and arrival."""
 
+import math
+
 from greenband.jit import inlined
 from greenband.sim.fast.krauss import halting_mps, uniform
 from greenband.sim.fast.lanes import NONE, first_ahead, link, overhang_m, unlink
-from greenband.sim.fast.types import FAR, Data, Model, Record
+from greenband.sim.fast.types import FAR, Data, Model, Record, Table
 from greenband.sim.sensed import GRIDLOCK_S, STOPPED_MPS
 
 _PONDER_S = 1.95  # how often a driver who is in a good lane thinks about another
@@ -11,7 +13,13 @@ _FADING_HZ = 0.1  # how fast a driver forgets a higher speed
 
 
 @inlined
-def move_vehicles(model: Model, data: Data, world: Record, awake: int) -> int:
+def is_commanded(commands: Table, slot: int) -> bool:
+    """`commands` holds an acceleration or NaN for each slot, or is empty."""
+    return slot < len(commands) and not math.isnan(commands[slot])
+
+
+@inlined
+def move_vehicles(model: Model, data: Data, world: Record, awake: int, commands: Table) -> int:
     """Move those in `data.chosen`, and cut that list to the ones whose lane or gap has to be looked at."""
     step_s = model.step_s
     per_step_hz = 1 / step_s
@@ -23,7 +31,8 @@ def move_vehicles(model: Model, data: Data, world: Record, awake: int) -> int:
         speed_mps = vehicle.planned_mps * 1.0  # in double precision
         dawdled_mps = speed_mps - step_s * kind.imperfection * min(speed_mps, kind.accel_mps2) * uniform(vehicle)
         gentle_mps = max(vehicle.speed_mps - kind.loss_mps, 0.0)
-        speed_mps = min(speed_mps, max(min(dawdled_mps, vehicle.advice_mps), gentle_mps))
+        if not is_commanded(commands, slot):
+            speed_mps = min(speed_mps, max(min(dawdled_mps, vehicle.advice_mps), gentle_mps))
         vehicle.position_m += speed_mps * step_s
         vehicle.odometer_m += speed_mps * step_s
         vehicle.accel_mps2 = (speed_mps - vehicle.speed_mps) * per_step_hz
@@ -42,6 +51,8 @@ def move_vehicles(model: Model, data: Data, world: Record, awake: int) -> int:
         vehicle = data.vehicles[data.chosen[index]]
         if vehicle.position_m > _end_m(vehicle, model.nodes[vehicle.node]):
             _cross(model, data, world, data.chosen[index])
+            if vehicle.lane < 0 and is_commanded(commands, data.chosen[index]):
+                commands[data.chosen[index]] = math.nan  # the next vehicle in this slot must not inherit it
     return chosen
 
 

@@ -1,28 +1,33 @@
 """The speed that a vehicle may drive in the coming step, from all that lies ahead on its route."""
 
 from greenband.jit import inlined
+from greenband.sim.fast.idm import idm_mps
 from greenband.sim.fast.junctions import crossing_mps, exit_is_full
 from greenband.sim.fast.krauss import CLOSED_GAP_M, braking_m, halting_mps, horizon_m, reacting_mps, slowing_mps
 from greenband.sim.fast.lanes import overhang_m
-from greenband.sim.fast.lights import GO, RED, STOP_SIGN, YELLOW, YIELD, rule_at
-from greenband.sim.fast.moving import count_time
+from greenband.sim.fast.lights import GO, RED, STOP_LINE_GAP_M, STOP_SIGN, YELLOW, YIELD, rule_at
+from greenband.sim.fast.moving import count_time, is_commanded
 from greenband.sim.fast.priority import yielding_mps
-from greenband.sim.fast.types import FAR, Data, Model, Record
+from greenband.sim.fast.types import FAR, Data, Model, Record, Table
 
-_STOP_LINE_GAP_M = 1.0  # kept before a light or a blocked junction
 _YIELD_LINE_GAP_M = 0.1
 _DOZE_S = 2.95  # how long a driver in a standing queue goes without thinking about another lane
 _RED_LETTER = ord("r")
 
 
 @inlined
-def plan_speeds(model: Model, data: Data, world: Record) -> int:
+def plan_speeds(model: Model, data: Data, world: Record, commands: Table) -> int:
     """Everybody plans from the same moment. Returns the number, listed in `data.chosen`, who do not doze in a queue."""
     yielders = awake = 0
     for rank in range(world.driving):
         slot = data.driving[rank]
         vehicle = data.vehicles[slot]
         kind, leader = model.types[vehicle.type], data.vehicles[vehicle.ahead]
+        if is_commanded(commands, slot) or kind.idm:
+            _plan_directly(model, data, slot, commands)
+            data.chosen[awake] = slot
+            awake += 1
+            continue
         gap_m = leader.position_m - leader.length_m - vehicle.position_m - kind.min_gap_m  # slot 0 is far ahead
         queued = (gap_m < CLOSED_GAP_M) & (leader.speed_mps == 0)
         at_red = (vehicle.red_signal != 0) & (data.letters[max(vehicle.red_signal, 1) - 1] == _RED_LETTER)
@@ -42,7 +47,7 @@ def plan_speeds(model: Model, data: Data, world: Record) -> int:
             speed_mps = min(speed_mps, reacting_mps(vehicle.speed_mps, gap_m, leader.speed_mps, kind, model.step_s))
         vehicle.planned_mps, vehicle.clear_m, vehicle.red_signal = speed_mps, FAR, 0
         node = model.nodes[vehicle.node]
-        range_m = horizon_m(speed_mps, kind, model.step_s) + kind.min_gap_m + _STOP_LINE_GAP_M + node.warning_m
+        range_m = horizon_m(speed_mps, kind, model.step_s) + kind.min_gap_m + STOP_LINE_GAP_M + node.warning_m
         near_end = min(node.length_m, node.reach_m) - vehicle.position_m < range_m
         if near_end or node.inside or (data.lanes[node.lane].leaver and not vehicle.ahead):
             yielders += _look_ahead(model, data, slot, range_m, data.yielders[yielders])
@@ -53,6 +58,16 @@ def plan_speeds(model: Model, data: Data, world: Record) -> int:
         vehicle = data.vehicles[data.yielders[index].slot]
         vehicle.planned_mps = min(vehicle.planned_mps, data.yielders[index].wait_mps)
     return awake
+
+
+@inlined
+def _plan_directly(model: Model, data: Data, slot: int, commands: Table) -> None:
+    vehicle = data.vehicles[slot]
+    if is_commanded(commands, slot):
+        vehicle.planned_mps = max(vehicle.speed_mps + commands[slot] * model.step_s, 0.0)
+        vehicle.unpondered_s, vehicle.red_signal = 0.0, 0  # it changes lane only where its route needs that
+    else:
+        vehicle.planned_mps = idm_mps(model, data, vehicle)
 
 
 @inlined
@@ -93,7 +108,7 @@ def _look_ahead(model: Model, data: Data, slot: int, range_m: float, yielder: Re
             braking_distance_m = braking_m(vehicle.speed_mps, kind, step_s)
             can_brake = braking_distance_m <= end_m
             if rule == RED or (can_brake and (rule == YELLOW or _is_blocked(model, data, vehicle, node, room_m))):
-                line_m = max(end_m - _STOP_LINE_GAP_M, min(braking_distance_m, end_m - _YIELD_LINE_GAP_M))
+                line_m = max(end_m - STOP_LINE_GAP_M, min(braking_distance_m, end_m - _YIELD_LINE_GAP_M))
                 speed_mps, vehicle.clear_m = min(speed_mps, halting_mps(line_m, kind, step_s)), end_m - 0.01
                 vehicle.red_signal = link.signal + 1 if line_m < CLOSED_GAP_M else 0
                 break

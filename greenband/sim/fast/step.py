@@ -12,12 +12,19 @@ from greenband.sim.fast.types import Data, Model, Table
 
 @kernel
 def simulate(
-    model: Model, batch: Data, first_world: int, end_world: int, seconds: int, lights: Table, controlled: Table
+    model: Model,
+    batch: Data,
+    first_world: int,
+    end_world: int,
+    seconds: int,
+    lights: Table,
+    controlled: Table,
+    accelerations: Table,
 ) -> None:
     """Run worlds for some seconds, or to their end. `lights` sets the `controlled` signals for as long as it lasts."""
     for index in range(first_world, end_world):
         data = _one_world(batch, index)
-        world = data.world[0]
+        world, commands = data.world[0], accelerations[index]
         for second in range(seconds):
             if world.done:
                 break
@@ -29,8 +36,8 @@ def simulate(
             until_s = min(world.time_s + 1, world.end_s) - 0.5 * model.step_s
             while world.time_s < until_s:
                 run_programs(data, world, model.step_s)
-                awake = plan_speeds(model, data, world)
-                change_lanes(model, data, move_vehicles(model, data, world, awake))
+                awake = plan_speeds(model, data, world, commands)
+                change_lanes(model, data, move_vehicles(model, data, world, awake, commands))
                 insert_vehicles(model, data, world)
                 world.steps += 1
                 world.time_s = world.begin_s + world.steps * model.step_s

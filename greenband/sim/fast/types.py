@@ -123,6 +123,7 @@ VEHICLE_TYPE = _record(
     ("speed_deviation", np.float64),
     ("loss_mps", np.float64),  # the speed lost in one step of full braking
     ("steps_per_mps", np.float64),  # its inverse
+    ("idm", _B),
 )
 
 VEHICLE = _record(

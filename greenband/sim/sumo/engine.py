@@ -18,7 +18,7 @@ from greenband.sim.engine import Episode
 from greenband.sim.outcome import Outcome
 from greenband.sim.sensed import GRIDLOCK_S, SENSED
 from greenband.sim.sumo.outputs import output_options, read_outcome
-from greenband.sim.sumo.process import WorldProcess
+from greenband.sim.sumo.process import WORLD, WorldProcess
 
 _QUIET = ["--no-step-log", "--no-warnings", "--duration-log.disable"]
 _NO_TELEPORTING = ["--time-to-teleport=-1", "--time-to-teleport.highways=0", "--time-to-teleport.disconnected=-1"]
@@ -26,6 +26,8 @@ _NO_TELEPORTING = ["--time-to-teleport=-1", "--time-to-teleport.highways=0", "--
 
 class SumoEngine:
     """See `Engine`. No more than `cpus` worlds simulate at a time."""
+
+    world_class = WORLD
 
     def __init__(self, scenario: Scenario, worlds: int, controlled: Sequence[Light], cpus: int) -> None:
         self.scenario, self.worlds, self._cpus = scenario, worlds, cpus
@@ -47,7 +49,8 @@ class SumoEngine:
         for world in range(worlds):
             self._world_folder(world).mkdir()
             log = self._world_folder(world) / "errors.log"
-            self._processes.append(WorldProcess(self._folder, log, *names, lights, GRIDLOCK_S))
+            process = WorldProcess(self._folder, log, *names, lights, GRIDLOCK_S, world_class=self.world_class)
+            self._processes.append(process)
 
     def reset(self, world: int, episode: Episode) -> None:
         files, folder = self.scenario.files, self._world_folder(world)
@@ -66,13 +69,18 @@ class SumoEngine:
         self._end_s[world] = end_s
         self._show(world, (begin_s, [[]] * len(SENSED), {}))
 
-    def advance(self, lights: NDArray[np.uint8]) -> None:
+    def advance(self, lights: NDArray[np.uint8], accelerations: NDArray[np.float32] | None = None) -> None:
         running = np.flatnonzero(~self.done).tolist()
         for turn, world in enumerate(running + [None] * self._cpus):
             if turn >= self._cpus:
                 self._show(oldest := running[turn - self._cpus], self._processes[oldest].receive())
             if world is not None:
-                self._processes[world].send("advance", [second.tobytes() for second in lights[world]])
+                commands = [] if accelerations is None else accelerations[world, : self.slots_used[world]].tolist()
+                self._processes[world].send("advance", [second.tobytes() for second in lights[world]], commands)
+
+    def departure_rows(self, world: int) -> NDArray[np.int32]:
+        self._processes[world].send("numbers")
+        return np.array(self._processes[world].receive(), np.int32)
 
     def finish(self) -> None:
         def run(world: int) -> Any:

@@ -27,11 +27,13 @@ def output_options(folder: Path) -> list[str]:
 def read_outcome(folder: Path, scenario: Scenario, gridlock: bool) -> Outcome:
     network = scenario.network
     edge_of_lane = {lane.id: lane.edge for lane in network.lanes}
-    rows, walk_waits_s = [], []
+    rows, walk_waits_s, co2_mg = [], [], []
     for _, element in ET.iterparse(folder / "trips.xml"):
         if element.tag == "tripinfo":
             ends = (edge_of_lane.get(element.attrib[key], -1) for key in ("departLane", "arrivalLane"))
             rows.append((*ends, *(float(element.attrib[key]) for key in _TRIP_FIGURES)))
+        elif element.tag == "emissions":
+            co2_mg.append(float(element.attrib["CO2_abs"]))
         elif element.tag == "walk" and float(element.attrib["depart"]) >= 0:
             walk_waits_s.append(float(element.attrib["waitingTime"]))
         element.clear()
@@ -43,4 +45,5 @@ def read_outcome(folder: Path, scenario: Scenario, gridlock: bool) -> Outcome:
             np.add.at(left, [network.edge_index[edge] for edge, time in exits if float(time) >= 0], 1)
         element.clear()
     throughput = {light: int(left[edges].sum()) for light, edges in approach_edges(scenario).items()}
-    return Outcome(np.array(rows, dtype=TRIP), throughput, gridlock, fmean(walk_waits_s) if walk_waits_s else None)
+    wait_s, co2_g = fmean(walk_waits_s) if walk_waits_s else None, sum(co2_mg) / 1000 / len(rows) if co2_mg else None
+    return Outcome(np.array(rows, dtype=TRIP), throughput, gridlock, wait_s, co2_g)
