@@ -16,4 +16,5 @@ class PPOSettings(BaseModel):
     clip: float = Field(0.2, gt=0, description="PPO's limit on the change in an action's probability")
     entropy: float = Field(0.03, ge=0, description="the bonus for exploring at the start; it falls to zero")
     barrier: float = Field(0.001, ge=0, description="the penalty for giving up on an action; it falls to zero")
+    spillback: float = Field(1.0, ge=0, description="the bonus for emptying a road whose queue blocks other traffic")
     hidden: int = Field(64, ge=1, le=4096, description="width of the model's layers")

@@ -18,6 +18,12 @@ def junction(folder: Path) -> Path:
     return config
 
 
+def crossroads(folder: Path) -> Path:
+    """One junction of two two-lane roads without turning bays, under moderate traffic."""
+    streets = [Street(0, (350, 350))], [Street(0, (350, 350))]
+    return write_street_grid(folder, "crossroads", *streets, duration_s=1800, netconvert_options=_ALL_RED)
+
+
 def corridor(folder: Path) -> Path:
     """Five NEMA junctions on an arterial, the middle one heavily loaded, under a semi-actuated coordinated plan."""
     flows_vph = {0: (140, 120), 300: (100, 160), 550: (450, 400), 900: (150, 110), 1180: (120, 140)}
@@ -51,4 +57,9 @@ def _retime(network: Path, plan: Mapping[str, tuple[int, tuple[int, ...]]]) -> N
     tree.write(network, encoding="utf-8", xml_declaration=True)
 
 
-BUILTIN_SCENARIOS: dict[str, Callable[[Path], Path]] = {"junction": junction, "corridor": corridor, "grid": grid}
+BUILTIN_SCENARIOS: dict[str, Callable[[Path], Path]] = {
+    "junction": junction,
+    "crossroads": crossroads,
+    "corridor": corridor,
+    "grid": grid,
+}

@@ -46,7 +46,7 @@ def read(road, *vehicles, **keys):
 
 def seen_by(detectors, light):
     readings = zip(APPROACH_READINGS, detectors.approaches[0, light].tolist(), strict=True)
-    return {name: value for name, value in readings if value}
+    return {name: value for name, value in readings if value and not name.endswith("_third")}
 
 
 def test_an_approach_is_followed_across_short_lanes(road):
@@ -103,3 +103,8 @@ def test_a_crossing_is_no_approach(tmp_path):
     scenario = load_scenario(network, [routes])
     assert scenario.lights[0].crossing_m.any()
     assert len(find_zones(scenario.network, scenario.lights, 200).approach_lanes) == 4
+
+
+def test_vehicles_are_counted_in_each_third_of_the_range(road):
+    detectors = read(road, ("de", 5, 0), ("cd", 5, 8), ("bc", 10, 0))
+    assert detectors.approaches[0, 1, APPROACH_READINGS.index("near_third") :].tolist() == [2, 1, 0]

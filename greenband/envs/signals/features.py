@@ -17,6 +17,9 @@ LANE_FEATURES = (
     "exit_queued",
     "flow",
     "lanes",
+    "uncleared",
+    "lasting_queue",
+    "filled",
 )
 STAGE_FEATURES = (
     *(f"kept_{name}" for name in LANE_FEATURES),

@@ -18,6 +18,7 @@ from greenband.sim.detectors.readings import (
     QUEUED,
     STOPPED,
 )
+from greenband.sim.detectors.storage import QUEUE_SPACING_M, Feeders, storage_m
 
 if TYPE_CHECKING:
     from greenband.envs.signals.env import SignalEnv
@@ -26,12 +27,17 @@ _YIELDING = 0.7  # what a green that must give way is worth, beside a protected 
 _FLOW_MEMORY_S = 600.0
 _PRIOR_FLOW = 3 / _FLOW_MEMORY_S  # the usual turning shares count as three vehicles
 _OVERDUE_S = 120.0
+_QUEUE_MEMORY_S = 120.0
+_LONGEST_UNCLEARED_S = 600.0
 _WIDTH = len(LANE_FEATURES)
-_STALLED, _BLOCKED, _EXIT_QUEUED, _FLOW, _LANES = range(LANE_FEATURES.index("stalled"), _WIDTH)
+_STALLED, _BLOCKED, _EXIT_QUEUED, _FLOW, _LANES, _UNCLEARED, _LASTING, _FILLED = range(
+    LANE_FEATURES.index("stalled"), _WIDTH
+)
 _CURRENT, _WAITING, _OVERDUE, _INSIDE, _KEPT_QUEUE, _GAINED_QUEUE, _GIVING_WAY, _LOST = range(
     2 * _WIDTH, 2 * _WIDTH + 8
 )
 _FLOW_MEAN, _WAITED_S, _GREEN_S, _SHARE = range(4)
+_UNCLEARED_S, _MEAN_QUEUE = range(2)
 
 
 class _Arrays(NamedTuple):
@@ -40,10 +46,12 @@ class _Arrays(NamedTuple):
     movements: NDArray[np.void]
     service: NDArray[np.float32]  # [movement, stage] 0 at red, 1 at a protected green
     stage_counts: NDArray[np.int32]  # [agent]
+    fill: NDArray[np.float32]  # [approach] the share of its storage that one queued vehicle takes
     approaches: NDArray[np.float32]  # the detectors' readings
     exits: NDArray[np.float32]
     inside: NDArray[np.float32]
     memory: NDArray[np.float32]  # [world, movement, 4]
+    queues: NDArray[np.float32]  # [world, approach, 2]
     lane: NDArray[np.float32]  # room for one lane's features
     stages: NDArray[np.float32]  # [world, agent, stage, feature]
     junction: NDArray[np.float32]  # [world, agent, feature]
@@ -61,16 +69,18 @@ class StageObservation:
             zones.movements,
             _service_by_signal(env)[zones.movements["signal"]],
             np.array([len(stages) for stages in env.machine.stages], np.int32),
+            _fill_per_vehicle(env),
             detectors.approaches,
             detectors.exits,
             detectors.inside,
             np.zeros((env.worlds, len(zones.movements), 4), np.float32),
+            np.zeros((env.worlds, len(zones.approach_lanes), 2), np.float32),
             np.zeros(_WIDTH, np.float32),
             **self._observation,
         )
 
     def reset(self, world: int) -> None:
-        self._arrays.memory[world] = 0
+        self._arrays.memory[world] = self._arrays.queues[world] = 0
 
     def __call__(self, seconds: int) -> Observation:
         """Observe every world, `seconds` after the last call."""
@@ -78,6 +88,12 @@ class StageObservation:
             array.fill(0)
         _observe(self._arrays, self._env.machine.stage, self._env.machine.elapsed_s, self._env.shown, seconds)
         return self._observation
+
+
+def _fill_per_vehicle(env: "SignalEnv") -> NDArray[np.float32]:
+    network, feeders = env.scenario.network, Feeders.of(env.scenario.network)
+    room_m = [storage_m(network, feeders, network.lanes[lane].edge) for lane in env.detectors.zones.approach_lanes]
+    return (QUEUE_SPACING_M / np.maximum(room_m, 4 * QUEUE_SPACING_M)).astype(np.float32)
 
 
 def _service_by_signal(env: "SignalEnv") -> NDArray[np.float32]:
@@ -137,6 +153,12 @@ def _describe_lane(a: _Arrays, world: int, approach: int, shown: NDArray[np.uint
     lane[_STALLED] = reading[QUEUED] * min(min(reading[FRONT_STANDING_S], green_s) / 4, 1)
     lane[_BLOCKED] = full * (reading[QUEUED] + reading[2] + reading[3] + reading[4])
     lane[_EXIT_QUEUED], lane[_FLOW], lane[_LANES] = beyond, 10 * flow, 0.5
+    # A queue that never clears may reach far beyond the detectors.
+    queue = a.queues[world, approach]
+    queue[_UNCLEARED_S] = min(queue[_UNCLEARED_S] + seconds, _LONGEST_UNCLEARED_S) if reading[QUEUED] >= 1 else 0
+    queue[_MEAN_QUEUE] += (reading[QUEUED] - queue[_MEAN_QUEUE]) * (seconds / _QUEUE_MEMORY_S)
+    lane[_UNCLEARED], lane[_LASTING] = queue[_UNCLEARED_S] / _QUEUE_MEMORY_S, queue[_MEAN_QUEUE] / 2
+    lane[_FILLED] = 4 * min(reading[QUEUED] * a.fill[approach], 1)
 
 
 @inlined

@@ -1,12 +1,16 @@
 """What a signal policy practises on, and for how long."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from greenband.envs.batch import Step
 from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
+from greenband.envs.signals.spillback import SpillbackBonus
 from greenband.scenarios.scenario import Scenario
 from greenband.seeds import TRAINING_SEEDS
 from greenband.sim.engine import Episode
@@ -33,6 +37,20 @@ def varied_episodes(scenario: Scenario, demand_scale: float, seed: int | Sequenc
         )
 
 
+class _ShapedEnv(SignalEnv):
+    def __init__(self, spillback_worth_s: float, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._bonus = SpillbackBonus(self, spillback_worth_s)
+
+    def reset(self, worlds: NDArray[np.bool_] | None = None) -> Step:
+        self._bonus.reset(slice(None) if worlds is None else worlds)
+        return super().reset(worlds)
+
+    def step(self, actions: NDArray[Any]) -> Step:
+        step = super().step(actions)
+        return replace(step, reward=step.reward + self._bonus(self.settings.decision_s))
+
+
 @dataclass(frozen=True, eq=False)
 class TrainingWorlds:
     """Makes a training environment from a seed, on whichever machine it is sent to."""
@@ -42,10 +60,12 @@ class TrainingWorlds:
     engine: str
     worlds: int
     cpus: int
+    spillback_worth_s: float = 0.0  # see `SpillbackBonus`
 
     def __call__(self, seed: Sequence[int]) -> SignalEnv:
         episodes = varied_episodes(self.scenario, self.settings.demand_scale, seed)
-        return SignalEnv(self.scenario, self.settings, episodes, self.engine, self.worlds, self.cpus)
+        arguments = self.scenario, self.settings, episodes, self.engine, self.worlds, self.cpus
+        return _ShapedEnv(self.spillback_worth_s, *arguments) if self.spillback_worth_s else SignalEnv(*arguments)
 
     def __deepcopy__(self, memo: object) -> "TrainingWorlds":
         return self  # RLlib copies its configuration often, and a scenario is large and never changes

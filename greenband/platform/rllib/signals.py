@@ -27,9 +27,10 @@ def configure(job: Any) -> ColumnarPPOConfig:
     worlds = settings.worlds or (fast_worlds if settings.engine == "fast" else cpus)
     rollout_steps = max(least_steps, round(batch / worlds / agents))
     updates = max(1, math.ceil(settings.steps / (rollout_steps * worlds * agents * runners)))
+    spillback_worth_s = 0 if settings.reward else settings.spillback * settings.horizon_s
     config = ColumnarPPOConfig().update_from_dict(
         {
-            "make_env": TrainingWorlds(scenario, settings, settings.engine, worlds, cpus),
+            "make_env": TrainingWorlds(scenario, settings, settings.engine, worlds, cpus, spillback_worth_s),
             "rollout_steps": rollout_steps,
             "total_updates": updates,
             "updates_per_iteration": min(math.ceil(updates / _ITERATIONS), _MOST_UPDATES_PER_ITERATION),

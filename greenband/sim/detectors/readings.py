@@ -25,10 +25,13 @@ APPROACH_READINGS = (
     "upstream_queued",
     "stopped",
     "front_standing_s",  # of the vehicle at the front that moved last; 0 if there is none
+    "near_third",  # vehicles in each third of the range
+    "middle_third",
+    "far_third",
 )
 QUEUED, AT_FRONT, ARRIVING = range(3)
-SLOWED, UPSTREAM_MOVING, UPSTREAM_QUEUED, STOPPED, FRONT_STANDING_S = range(8, 13)
-EXIT_QUEUED, EXIT_FULL = range(2)  # the latter runs from 0 to 1 as the queue's tail nears the junction
+SLOWED, UPSTREAM_MOVING, UPSTREAM_QUEUED, STOPPED, FRONT_STANDING_S, THIRDS = range(8, 14)
+EXIT_QUEUED, EXIT_FULL, EXIT_VEHICLES = range(3)  # the second runs from 0 to 1 as the queue's tail nears the junction
 INSIDE_QUEUED, INSIDE_FLOW = range(2)  # the latter in vehicles a second
 
 
@@ -37,7 +40,7 @@ class Detectors:
         network, worlds = engine.scenario.network, engine.worlds
         self.zones = zones = find_zones(network, lights, range_m)
         self.approaches = np.zeros((worlds, len(zones.approach_lanes), len(APPROACH_READINGS)), np.float32)
-        self.exits = np.zeros((worlds, len(zones.exit_lanes), 2), np.float32)
+        self.exits = np.zeros((worlds, len(zones.exit_lanes), 3), np.float32)
         self.inside = np.zeros((worlds, len(zones.movements), 2), np.float32)
         self.stopped = np.zeros((worlds, engine.scenario.signal_count), np.bool_)  # a vehicle stands before it
         self._engine, self._range_m = engine, range_m
@@ -78,6 +81,7 @@ def _read(
                 kind, zone, weight = cover["kind"], cover["zone"], cover["weight"]
                 if kind == EXIT:
                     past_m = cover["offset_m"] + position_m
+                    exits[world, zone, EXIT_VEHICLES] += weight * (past_m <= range_m)
                     if queued and past_m <= range_m:
                         exits[world, zone, EXIT_QUEUED] += weight
                         fullness = weight * min(1.0, 1.5 - past_m / ENTRY_M)
@@ -89,7 +93,9 @@ def _read(
                     distance_m = max(cover["offset_m"] - position_m, 0.0)
                     if kind == UPSTREAM:
                         approaches[world, zone, UPSTREAM_QUEUED if queued else UPSTREAM_MOVING] += weight
-                    elif queued:
+                        continue
+                    approaches[world, zone, THIRDS + min(int(3 * distance_m / range_m), 2)] += weight
+                    if queued:
                         _count_queued(approaches[world, zone], weight, distance_m, speed_mps, vehicle["standing_s"])
                     else:
                         _count_moving(approaches[world, zone], weight, distance_m, speed_mps, limits_mps[lane])
