@@ -58,7 +58,8 @@ def actuated_program(timing: LightTiming) -> Program:
     for turn, extra_s in zip(turns, stretch_s, strict=True):
         most_s = (turn.green.min_s or 0) + math.floor(extra_s * share)
         phases += [replace(turn.green, duration_s=min(turn.green.duration_s, most_s), max_s=most_s), *turn.clearance]
-    return Program(tuple(phases), timing.light.program.offset_s, "actuated")
+    # Without a jam threshold, SUMO ignores the loop on any lane that is only partly green.
+    return Program(tuple(phases), timing.light.program.offset_s, "actuated", {"jam-threshold": "5"})
 
 
 def _clearance(timing: LightTiming, before: int, after: int, trusted: bool) -> tuple[Phase, ...]:
