@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from greenband.jit import kernel
 from greenband.scenarios.lights import Light
+from greenband.sim.detectors.catchments import nearest_lights
 from greenband.sim.detectors.zones import APPROACH, find_zones
 from greenband.sim.engine import Engine, Episode
 from greenband.sim.outcome import Outcome
@@ -30,11 +31,14 @@ class MeteredOutcome(Outcome):
     mean_speed_mps: float
     wait_disparity_s: dict[str, float] = field(repr=False)  # its longest mean wait by direction, less its shortest
     speed_change_s: dict[str, float] = field(repr=False)  # spent accelerating or braking, per vehicle
+    total_delay_s: dict[str, float] = field(repr=False)  # lost on the way to it, or waiting to set out for it
 
     def figures(self) -> dict[str, Any]:
         local = {name: getattr(self, name) for name in ("throughput", "wait_disparity_s", "speed_change_s")}
         by_light = {light: {name: round(local[name][light], 3) for name in local} for light in self.speed_change_s}
         means = {name: np.mean([each[name] for each in by_light.values()]) for name in local}
+        for light, figures in by_light.items():
+            figures["total_delay_s"] = round(self.total_delay_s[light], 1)
         overall = {"key_route_time_s": self.key_route_time_s, "mean_speed_mps": self.mean_speed_mps, **means}
         return {**super().figures(), **{name: round(float(x), 3) for name, x in overall.items()}, "lights": by_light}
 
@@ -50,6 +54,11 @@ class MeteredEngine:
         self._directions = np.array([lane.edge for lane in stop_lanes], dtype=np.int64)  # [approach]
         self._lengths_m = np.array([max(lane.length_m, 0.1) for lane in stop_lanes])
         self._totals = np.zeros((engine.worlds, len(stop_lanes), 3))
+        self._limits_mps = np.array([lane.speed_mps for lane in network.lanes])
+        self._lost_s = np.zeros((engine.worlds, len(network.lanes)))
+        self._kept_out_s = np.zeros((engine.worlds, len(network.edges)))
+        lane_lights = nearest_lights(network, lights)
+        self._charged = np.array([*lane_lights, *(lane_lights[edge.lanes].max() for edge in network.edges)])
         routes = [demand.routes[index].edges for index in np.concatenate(demand.draws)["route"]]
         self._key_routes = [ends for ends, _ in Counter((r[0], r[-1]) for r in routes).most_common(KEY_ROUTES)]
 
@@ -58,15 +67,17 @@ class MeteredEngine:
 
     def reset(self, world: int, episode: Episode) -> None:
         self._engine.reset(world, episode)
-        self._totals[world] = 0
+        self._totals[world] = self._lost_s[world] = self._kept_out_s[world] = 0
 
-    def advance(self, lights: NDArray[np.uint8]) -> None:
+    def advance(self, lights: NDArray[np.uint8], accelerations: NDArray[np.float32] | None = None) -> None:
+        """Accelerations hold for the first second only, after which vehicles may be in other slots."""
         engine, zones = self._engine, self._zones
         for second in range(lights.shape[1]):
             running = ~engine.done
-            engine.advance(np.ascontiguousarray(lights[:, second : second + 1]))
-            layout = zones.covers, zones.first_cover, zones.approach_lanes, self._lengths_m
-            _add_second(engine.vehicles, engine.slots_used * running, *layout, self._totals)
+            engine.advance(np.ascontiguousarray(lights[:, second : second + 1]), None if second else accelerations)
+            layout = zones.covers, zones.first_cover, zones.approach_lanes, self._lengths_m, self._limits_mps
+            _add_second(engine.vehicles, engine.slots_used * running, *layout, self._totals, self._lost_s)
+            self._kept_out_s += engine.backlog * running[:, None]
 
     def finish(self) -> None:
         """For an engine that controls no light."""
@@ -84,12 +95,15 @@ class MeteredEngine:
             waits_s = (waiting_s / np.maximum(passed, 1))[passed + waiting_s > 0]
             disparity_s[light.id] = float(np.ptp(waits_s)) if len(waits_s) else 0.0
             speed_change_s[light.id] = float(changing_s.sum() / max(passed.sum(), 1))
+        lost_s = np.concatenate([self._lost_s[world], self._kept_out_s[world]])
+        delays_s = np.bincount(self._charged + 1, lost_s, len(self._lights) + 1)[1:].tolist()
         return MeteredOutcome(
             **vars(plain),
             key_route_time_s=self._key_route_time_s(plain.trips),
             mean_speed_mps=float(plain.trips["distance_m"].sum() / max(plain.trips["duration_s"].sum(), 1)),
             wait_disparity_s=disparity_s,
             speed_change_s=speed_change_s,
+            total_delay_s={light.id: delay_s for light, delay_s in zip(self._lights, delays_s, strict=True)},
         )
 
     def _key_route_time_s(self, trips: NDArray[np.void]) -> float:
@@ -107,7 +121,9 @@ def _add_second(
     first_cover: NDArray[np.int32],
     stop_lanes: NDArray[np.int32],
     lengths_m: NDArray[np.float64],
+    limits_mps: NDArray[np.float64],
     totals: NDArray[np.float64],
+    lost_s: NDArray[np.float64],
 ) -> None:
     for world in range(len(vehicles)):
         for slot in range(slots_used[world]):
@@ -115,6 +131,7 @@ def _add_second(
             lane = vehicle["lane"]
             if lane < 0:
                 continue
+            lost_s[world, lane] += max(0.0, 1 - vehicle["speed_mps"] / limits_mps[lane])
             for index in range(first_cover[lane], first_cover[lane + 1]):
                 cover = covers[index]
                 if cover["kind"] != APPROACH:

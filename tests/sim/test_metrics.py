@@ -39,4 +39,5 @@ def test_one_car_drives_through_and_one_waits_for_a_minute(scenario, name):
     assert figures["mean_speed_mps"] == pytest.approx(1000 / (50 + 87), rel=0.03)
     assert figures["throughput"] == figures["lights"]["c1r1"]["throughput"] == 2
     assert figures["wait_disparity_s"] == pytest.approx(60 - 26, abs=2)
+    assert figures["lights"]["c1r1"]["total_delay_s"] == pytest.approx(87 - 50, abs=2)
     assert figures["speed_change_s"] == pytest.approx(3 / 2, abs=0.6)  # braking from 10 m/s at 4.5 m/s²
