@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from greenband.api.evaluation import score_all
+from greenband.api.reporting import report_run
 from greenband.api.result import Result
 from greenband.errors import UserError
 from greenband.jobs.job import Finished, Job
@@ -39,9 +40,11 @@ def conclude(job: Job[Any], job_name: str, study: Study, run: RunFolder) -> Resu
     products = {job.product: str(run.path / job.product)}
     if len(repeats) > 1:
         products = {trial.name: str(trial.folder(run.path) / job.product) for trial in repeats}
+    judge.recording = True
     rows = score_all(judge.score, {name: name for name in judge.baselines()} | products, job.settings.seeds, run)
     run.write_rows(rows)
-    result = Result.of(judge, rows, {f"all {len(repeats)} repeats": list(products)} if len(repeats) > 1 else None)
+    pools = {f"all {len(repeats)} repeats": list(products)} if len(repeats) > 1 else {}
+    result = Result.of(judge, rows, pools)
 
     finished = [
         Finished(_settings_of(job, trial), mean_cost([trial]), trial.folder(run.path))
@@ -49,9 +52,12 @@ def conclude(job: Job[Any], job_name: str, study: Study, run: RunFolder) -> Resu
         if trial.status == "finished"
     ]
     study_lines = [study_table(ranking), *map(failure_line, failed), f"The winner is trial {winner.number}.", ""]
-    text = "\n".join([*(study_lines if study.size > 1 else []), result.text, *judge.conclude(run.path, finished)])
+    notes = list(judge.conclude(run.path, finished))
+    text = "\n".join([*(study_lines if study.size > 1 else []), result.text, *notes])
     write_whole(run.path / "summary.txt", f"{text}\n")
-    return dataclasses.replace(result, text=text, folder=run.path, trials=trials)
+    subject = next(iter(pools), job.product)
+    drawn = report_run(judge, run.path, rows, notes, subject=subject, pools=pools, winner=winner.number)
+    return dataclasses.replace(result, text=f"{text}\n{drawn}", folder=run.path, trials=trials)
 
 
 def _confirmed(job: Job[Any], study: Study, ranking: list[list[Trial]]) -> list[list[Trial]]:
@@ -82,6 +88,7 @@ def _adopt(winner: Trial, job_name: str, settings: Settings, run: RunFolder) -> 
     file = run.path / "experiment.yaml"
     if not file.exists() or file.read_text(encoding="utf-8") != text:
         run.write_rows([])  # a trial that was tried again has won, so the earlier results are another's
+        (run.path / "summary.txt").unlink(missing_ok=True)
     ignore = shutil.ignore_patterns(RECORD, "error.txt")
     shutil.copytree(winner.folder(run.path), run.path, ignore=ignore, dirs_exist_ok=True)
     write_whole(file, text)

@@ -7,11 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
+from greenband.api.reporting import report_run
 from greenband.api.resolving import merged_values
 from greenband.api.result import Result
 from greenband.errors import UserError
-from greenband.jobs.job import Row
+from greenband.jobs.job import Job, Row
 from greenband.jobs.table import JOBS, job_class
+from greenband.reports.findings import move_recording
 from greenband.reports.progress import progress
 from greenband.runs.experiment import typed_layer
 from greenband.runs.folder import RunFolder, require_unused, write_whole
@@ -22,28 +26,37 @@ Location = str | os.PathLike[str]
 Scorer = Callable[[Sequence[str], Sequence[int]], Iterator[Row]]
 
 
-def evaluate(scenario: Location, *controllers: Location, out: Location | None = None, **settings: Any) -> Result:
+def evaluate(
+    scenario: Location, *controllers: Location, out: Location | None = None, gui: bool = False, **settings: Any
+) -> Result:
     """Score controllers on seeds 0..seeds-1, in SUMO unless `engine` says otherwise.
 
     A controller is a built-in name, a run folder, a file that a run made, or `module:Class`. Differences are from
-    the first. With `out`, the settings and results are also written to that folder.
+    the first. With `out`, the settings, the results and a report are also written to that folder. With `gui`, each
+    run is shown in sumo-gui, on one seed unless `seeds` says otherwise.
     """
     if not controllers:
         raise UserError("name at least one controller; `greenband list` shows the built-in ones")
     name = str(settings.get("job") or _job_for(str(Path(scenario).expanduser())))
     kind = job_class(name)
+    settings = _in_gui(settings, kind) if _is_on(gui) else settings
     job = kind(validate(kind.settings_model, merged_values(name, [typed_layer({**settings, "scenario": scenario})])))
     sources = {os.fspath(given): _source(os.fspath(given), kind.controllers) for given in controllers}
     if out is not None:
         out = Path(out).expanduser()
         require_unused(out)
-    result = Result.of(job, score_all(job.evaluate, sources, job.settings.seeds))
+    job.recording = out is not None
+    rows = score_all(job.evaluate, sources, job.settings.seeds)
     if out is None:
-        return result
+        return Result.of(job, rows)
     folder = RunFolder.create(Path(out), name, job.settings, verb="evaluate")
-    folder.write_rows(result.rows)
+    for row in rows:
+        move_recording(row, folder.path)
+    folder.write_rows(rows)
+    result = Result.of(job, rows)
     write_whole(folder.path / "summary.txt", f"{result}\n")
-    return dataclasses.replace(result, folder=folder.path)
+    text = f"{result}\n{report_run(job, folder.path, rows)}"
+    return dataclasses.replace(result, text=text, folder=folder.path)
 
 
 def score_all(score: Scorer, sources: Mapping[str, str], seeds: int, run: RunFolder | None = None) -> list[Row]:
@@ -62,9 +75,23 @@ def score_all(score: Scorer, sources: Mapping[str, str], seeds: int, run: RunFol
                 for label in labels[scored["controller"]]:
                     row = rows[label, scored["seed"]] = scored | {"controller": label}
                     if run:
+                        move_recording(row, run.path)
                         run.add_row(row)
                 show(len(rows) / len(wanted), f"{len(rows)}/{len(wanted)} runs")
     return [rows[key] for key in wanted]
+
+
+def _is_on(gui: object) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(gui)
+    except ValidationError:
+        raise UserError(f"gui is true or false, not '{gui}'") from None
+
+
+def _in_gui(settings: dict[str, Any], kind: type[Job[Any]]) -> dict[str, Any]:
+    if "engine" not in kind.settings_model.model_fields or settings.get("engine") not in (None, "sumo"):
+        raise UserError("gui=true shows runs in SUMO, so it needs a SUMO scenario and no other engine")
+    return {"seeds": 1, **settings, "engine": "sumo-gui", "cpus": 1}
 
 
 def _job_for(scenario: str) -> str:

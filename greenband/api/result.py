@@ -25,7 +25,8 @@ class Result:
     def of(cls, job: Job[Any], rows: list[Row], pools: Mapping[str, Sequence[str]] | None = None) -> Self:
         standings = compare(rows, job.metric, pools)
         engine = f", engine={rows[0]['engine']}" if "engine" in rows[0] else ""
-        return cls(rows, standings, f"{job.caption()}{engine}\n{comparison_table(standings, job.metric, job.columns)}")
+        table = comparison_table(standings, job.metric, job.columns)
+        return cls(rows, standings, "\n".join([f"{job.caption()}{engine}", table, *job.remarks(rows)]))
 
     def __str__(self) -> str:
         return self.text

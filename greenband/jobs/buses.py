@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from pydantic import Field
 
 from greenband.errors import UserError
-from greenband.jobs.job import Job, Row
+from greenband.jobs.job import Job, Recordings, Row
+from greenband.reports.exhibits import Exhibit
 from greenband.runs.settings import LOCATION, Settings
 from greenband.runs.validation import unknown
 from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
@@ -55,7 +56,15 @@ class BusJob(Job[S]):
         for controller, design in designers.items():
             for seed in seeds:
                 task = self.task_of(seed)
-                yield {"controller": controller, "seed": seed} | self.figures(task, design(task, seed))
+                routes = design(task, seed)
+                recording = {"recording": routes} if self.recording and seed == 0 else {}
+                yield {"controller": controller, "seed": seed} | self.figures(task, routes) | recording
+
+    def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
+        from greenband.reports.transit_exhibits import front_exhibits, network_exhibits
+
+        yield from front_exhibits(run / "front.csv")
+        yield from network_exhibits(self.task_of(0), {name: by_seed[0] for name, by_seed in recordings.items()})
 
     def figures(self, task: "Task", routes: "Routes") -> Row:
         """A network is held to the limits that were given, not to those that would be chosen for a search."""

@@ -91,6 +91,10 @@ class Job(ABC, Generic[S]):
     def caption(self) -> str:
         """The line above a table, which states the conditions."""
 
+    def remarks(self, rows: Sequence[Row]) -> Iterable[str]:
+        """Lines to print under any table of these rows."""
+        return ()
+
     def baselines(self) -> Sequence[str]:
         """The controllers that a product is set beside. Differences are from the first."""
         return ()

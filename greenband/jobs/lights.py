@@ -10,14 +10,16 @@ from pydantic import Field
 
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
-from greenband.jobs.job import Job, Row
+from greenband.jobs.job import Job, Recordings, Row
 from greenband.plugins import is_reference, load_reference
 from greenband.policies.signals.table import CONTROLLERS
+from greenband.reports.exhibits import Exhibit, Streets
 from greenband.runs.settings import COMMAS, LOCATION, Settings
 from greenband.runs.validation import unknown
 from greenband.scenarios.builtin import BUILTIN_SCENARIOS
 
 _GRIDLOCK_WEIGHT = 3
+_RECORDING_SUMO = "greenband.sim.recording.engine:RecordingEngine"
 
 
 class LightsSettings(SignalSettings, Settings):
@@ -98,12 +100,22 @@ class LightsJob(Job[S]):
     def _rows(self, controllers: Sequence[str], seeds: Sequence[int], engine: str) -> Iterator[Row]:
         from greenband.evaluation.signals import score
 
-        runs = score(self.scenario, controllers, seeds, self.settings, engine, self.settings.cpus)
+        used = _RECORDING_SUMO if self.recording and engine == "sumo" else engine
+        runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus)
         for controller, seed, outcome in runs:
-            yield {"controller": controller, "engine": engine, "seed": seed, **outcome.figures()}
+            recording = {"recording": outcome.recording} if outcome.recording else {}
+            yield {"controller": controller, "engine": engine, "seed": seed, **outcome.figures(), **recording}
+
+    def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
+        from greenband.sim.recording.layout import describe_layout
+        from greenband.sim.recording.summary import sum_up
+
+        if recordings:
+            controllers = {controller: sum_up(by_seed) for controller, by_seed in recordings.items()}
+            yield Streets(layout=describe_layout(self.scenario), controllers=controllers)
 
     def caption(self) -> str:
         settings = self.settings
         conditions = f"timing={settings.timing}, decision_s={settings.decision_s}, detection_m={settings.detection_m:g}"
         demand = "" if settings.demand_scale == 1 else f", demand_scale={settings.demand_scale:g}"
-        return f"{self.scenario.name}: {conditions}{demand}"
+        return f"{self.scenario.name}: {conditions}{demand}{settings.describe_faults()}"

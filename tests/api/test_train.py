@@ -45,6 +45,9 @@ def test_training_outlives_its_runner_and_sigterm_and_ends_in_a_table_from_sumo(
     assert greenband.evaluate(config, run, seeds=1).rows[0]["delay_s"] == result.rows[-2]["delay_s"]
     assert json.loads((run / "run.json").read_text())["versions"]["ray"].startswith("2.61")
 
+    page = (run / "report.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("the new policy", "Delay on validation seeds", "Replay"))
+
     events = EventAccumulator(str(run / "tensorboard" / "trial-000")).Reload()
     steps = [event.step for event in events.Scalars("progress")]
     assert steps == sorted(set(steps))

@@ -1,0 +1,112 @@
+"""The top of the page: better or not, by how much, and how sure."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from greenband.evaluation.comparison import Standing
+from greenband.evaluation.statistics import bootstrap_interval
+from greenband.reports.case import Case
+from greenband.reports.words import capital, percent, quantity, the
+
+Tone = Literal["better", "worse", "unsure"]
+_ENOUGH_SEEDS = 5  # with fewer, the bootstrap's interval is too narrow
+
+
+class Tile(NamedTuple):
+    question: str
+    figure: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    tone: Tone
+    verdict: str
+    headline: str
+    tiles: list[Tile] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class _Change(NamedTuple):
+    share: float  # of the other controller's mean
+    interval: tuple[float, float] | None
+    wins: int
+    runs: int
+
+    @property
+    def tone(self) -> Tone:
+        low, high = self.interval or (self.share, self.share)
+        return "better" if high < 0 else "worse" if low > 0 else "unsure"
+
+
+def answer(case: Case) -> Answer:
+    if not case.rows:
+        return Answer("unsure", "Unfinished", "This run has no results yet; greenband resume finishes it")
+    subject, baseline, metric = case.subject, case.standings[0], quantity(case.findings.metric)
+    name, other, warnings = the(subject.controller), the(baseline.controller), _warnings(case, subject)
+    mean, other_mean = (float(case.values(each.controller).mean()) for each in (subject, baseline))
+    if subject is baseline or not (np.isfinite(mean) and other_mean > 0):
+        figures = [each for each in case.findings.columns if isinstance(subject.figures.get(each), float)][:3]
+        tiles = [Tile(capital(quantity(each).words), quantity(each).of(subject.figures[each]), "") for each in figures]
+        headline = f"{capital(metric.words)} is {metric.of(mean)} with {name}"
+        return Answer("unsure", "Nothing to compare with", headline, tiles, warnings)
+
+    change = _change(case, subject, baseline)
+    headline = f"{capital(metric.words)} is {_in_words(change.share)} with {name} than with {other}"
+    if change.tone == "unsure":
+        headline = f"No clear difference in {metric.words} between {name} and {other}"
+    size = f"{metric.of(other_mean)} → {metric.of(mean)}"
+    tiles = [Tile("By how much", size, f"Mean {metric.words} with {other}, then with {name}."), _sureness(change)]
+    own = {baseline.controller, subject.controller, *case.members(subject.controller)}
+    if rivals := [
+        each for each in case.standings if each.controller not in own and each.figures.get(case.findings.metric)
+    ]:
+        tiles.append(_against(case, case.best(rivals)))
+
+    verdict = {"better": "Better", "worse": "Worse", "unsure": "No clear difference"}[change.tone]
+    if change.tone == "better" and warnings:
+        return Answer("unsure", "Better, with a warning", headline, tiles, warnings)
+    if change.tone != "unsure" and len(case.seeds) < _ENOUGH_SEEDS:
+        verdict += " in one run" if len(case.seeds) == 1 else f" on {len(case.seeds)} seeds"
+    return Answer(change.tone, verdict, headline, tiles, warnings)
+
+
+def _change(case: Case, subject: Standing, other: Standing) -> _Change:
+    reference = case.values(other.controller).mean(axis=0)
+    shares = (case.values(subject.controller) - reference) / reference.mean()
+    return _Change(float(shares.mean()), bootstrap_interval(shares), int((shares < 0).sum()), shares.size)
+
+
+def _in_words(share: float) -> str:
+    return f"{percent(share)} {'lower' if share < 0 else 'higher'}"
+
+
+def _sureness(change: _Change) -> Tile:
+    if not change.interval:
+        return Tile("How sure", "One run each", "Where chance plays a part, more seeds give an interval.")
+    low, high = change.interval
+    span = f"{_in_words(low)} to {_in_words(high)}"
+    if change.tone != "unsure":
+        span = f"{percent(min(low, high, key=abs))} to {_in_words(max(low, high, key=abs))}"
+    few = " So few runs make it too narrow." if change.runs < _ENOUGH_SEEDS else ""
+    return Tile("How sure", span, f"The 95% interval. Lower in {change.wins} of {change.runs} paired runs.{few}")
+
+
+def _against(case: Case, rival: Standing) -> Tile:
+    change, metric = _change(case, case.subject, rival), quantity(case.findings.metric)
+    figure = "No clear difference" if change.tone == "unsure" else _in_words(change.share)
+    mean = metric.of(float(case.values(rival.controller).mean()))
+    return Tile("Against the best of the rest", figure, f"That is {the(rival.controller)}, with {mean}.")
+
+
+def _warnings(case: Case, subject: Standing) -> list[str]:
+    name, runs, warnings = the(subject.controller), subject.runs, []
+    if jams := subject.figures.get("gridlock"):
+        warnings.append(f"With {name}, {jams} of {runs} runs ended in gridlock: a vehicle stood for 10 minutes.")
+    if broken := runs - subject.figures.get("feasible", runs):
+        warnings.append(f"With {name}, {broken} of {runs} results break the limits that were set.")
+    if engines := {str(row["engine"]) for row in case.rows if not row.get("engine", "sumo").startswith("sumo")}:
+        warnings.append(f"These figures come from engine={min(engines)}, not from SUMO.")
+    return warnings
