@@ -4,11 +4,11 @@ import argparse
 import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 import sumolib
+from measuring import cpu_times_s
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import greenband
@@ -36,16 +36,19 @@ def learning_cpu_s(run: Path) -> float:
 
 def measure(config: Path, run: Path, others: list[str], seeds: int, settings: dict[str, str]) -> str:
     """A run folder that is there already is only scored."""
-    started_s, command = time.perf_counter(), ""
+    command = ""
     if not run.exists():
-        greenband.train("signals", scenario=config, out=run, seeds=1, **settings)
-        command = f", command {time.perf_counter() - started_s:.0f} s of wall time"
+        with cpu_times_s() as used_s:
+            greenband.train("signals", scenario=config, out=run, seeds=1, **settings)
+        command = f", whole command {sum(used_s.values()):.0f} CPU s"
     files = {"policy": run / "policy.safetensors", "initial": run / "initial.safetensors"}
     cells = []
     for name in ("policy", *others):
         rows = greenband.evaluate(config, files.get(name, name), seeds=seeds, **settings).rows
         gridlocks = sum(row["gridlock"] for row in rows)
-        cells.append(f"{name} {median(row['delay_s'] for row in rows):.1f} s ({gridlocks} gridlocked)")
+        delays_s = [row["delay_s"] for row in rows]
+        spread = f"{min(delays_s):.1f} to {max(delays_s):.1f}, {gridlocks} gridlocked"
+        cells.append(f"{name} {median(delays_s):.1f} s ({spread})")
     cpu_s = learning_cpu_s(run)
     return f"{', '.join(cells)}; learning {cpu_s:.0f} CPU s = {cpu_s / sumo_run_s(config):.0f} SUMO runs{command}"
 

@@ -3,20 +3,17 @@
 usage: python benchmarks/timing_plans.py SCENARIO... [key=value ...]
 """
 
-import contextlib
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import xml.etree.ElementTree as ET
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-import psutil
 import sumo
 import yaml
+from measuring import cpu_times_s
 
 import greenband
 from greenband.envs.signals.settings import SignalSettings
@@ -67,23 +64,6 @@ def script_plan(scenario: Scenario, folder: Path, options: list[str]) -> dict[st
     both.getroot().extend(ET.parse(folder / "offsets.xml").getroot())
     both.write(folder / "both.xml")
     return read_plan(folder / "both.xml", scenario)
-
-
-@contextlib.contextmanager
-def cpu_times_s() -> Iterator[dict[int, float]]:
-    """The CPU time, by process, of this one and its descendants. Unlike wall time, it holds on a busy machine."""
-    own, used_s, done = psutil.Process(), {}, threading.Event()
-    before_s = {process.pid: sum(process.cpu_times()[:2]) for process in (own, *own.children(recursive=True))}
-
-    def watch() -> None:
-        while not done.wait(0.5):
-            for process in (own, *own.children(recursive=True)):
-                with contextlib.suppress(psutil.Error):
-                    used_s[process.pid] = sum(process.cpu_times()[:2]) - before_s.get(process.pid, 0)
-
-    threading.Thread(target=watch, daemon=True).start()
-    yield used_s
-    done.set()
 
 
 def compare(source: str, settings: dict[str, object], folder: Path) -> str:

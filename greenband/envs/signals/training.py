@@ -75,4 +75,4 @@ def default_steps(scenario: Scenario, settings: SignalSettings, engine: str) -> 
     """Steps of one light to learn from, within the time budget."""
     agents = len(scenario.select_lights(settings.signals))
     per_run = agents * (scenario.end_s - scenario.begin_s) / settings.decision_s
-    return int(min(10_000_000, per_run * (1200 if engine == "fast" else 60)))
+    return int(min(6_000_000, per_run * (1200 if engine == "fast" else 60)))
