@@ -10,7 +10,8 @@ import numpy as np
 from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.features import STAGE_FEATURES
 from greenband.evaluation.signals import play
-from greenband.jobs.light_search import LightSearch, LightSearchJob
+from greenband.jobs.light_search import LightSearchJob
+from greenband.jobs.light_search_task import LightSearch
 from greenband.jobs.searched_controllers import LocalMdpJob, RuleJob
 from greenband.policies.file import PolicyFile
 from greenband.policies.signals.local_mdp import Table, describe_lights

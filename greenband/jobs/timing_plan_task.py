@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from greenband.jobs.light_search import LightSearch
+from greenband.jobs.light_search_task import LightSearch
 from greenband.jobs.timing_plan import TimingPlanJob, TimingPlanSettings
 from greenband.scenarios.plan_file import unused_program_id
 from greenband.scenarios.programs import write_programs

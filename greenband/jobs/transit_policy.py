@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from greenband.evaluation.comparison import compare
 from greenband.jobs.buses import BusJob, BusSettings
 from greenband.jobs.job import Finished
-from greenband.reports.tables import comparison_table
 from greenband.runs.settings import LOCATION, TrainingSettings
 from greenband.seeds import EVALUATION_SEEDS
 
@@ -77,6 +75,9 @@ class TransitPolicyJob(BusJob[TransitPolicySettings]):
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
         """Set the policy beside its own initial weights."""
+        from greenband.evaluation.comparison import compare
+        from greenband.reports.tables import comparison_table
+
         files = [str(run / name) for name in ("initial.safetensors", self.product)]
         rows = self.score(files, EVALUATION_SEEDS[: self.settings.seeds])
         standings = compare((row | {"controller": Path(row["controller"]).stem} for row in rows), self.metric)
