@@ -7,11 +7,28 @@ from greenband.errors import UserError
 
 if TYPE_CHECKING:
     from greenband.api.evaluation import evaluate
+    from greenband.api.exporting import export
     from greenband.api.listing import catalog, describe
+    from greenband.api.loading import load
+    from greenband.api.reporting import report
     from greenband.api.result import Result
     from greenband.api.running import resume, train, tune
+    from greenband.api.serving import serve
 
-__all__ = ["Result", "UserError", "catalog", "describe", "evaluate", "resume", "train", "tune"]
+__all__ = [
+    "Result",
+    "UserError",
+    "catalog",
+    "describe",
+    "evaluate",
+    "export",
+    "load",
+    "report",
+    "resume",
+    "serve",
+    "train",
+    "tune",
+]
 
 # Imported on first use, so that `import greenband` costs nothing.
 _HOMES = {
@@ -19,7 +36,11 @@ _HOMES = {
     "catalog": "listing",
     "describe": "listing",
     "evaluate": "evaluation",
+    "export": "exporting",
+    "load": "loading",
+    "report": "reporting",
     "resume": "running",
+    "serve": "serving",
     "train": "running",
     "tune": "running",
 }

@@ -8,6 +8,7 @@ from typing import Any
 
 from greenband.api.checks import checked_settings, knock
 from greenband.api.conclusion import conclude
+from greenband.api.delivery import keep_scenario
 from greenband.api.evaluation import Location
 from greenband.api.resolving import job_name, merged_values
 from greenband.api.result import Result
@@ -107,7 +108,9 @@ def _finish(folder: RunFolder, name: str, job: Job[Any], settings: Settings, add
             from greenband.platform.tuner import run_trials  # every check above comes before Ray's slow import
 
             run_trials(job, name, study, folder, address)
-        return conclude(job, name, study, folder)
+        result = conclude(job, name, study, folder)
+        keep_scenario(job, folder.path)
+        return result
     except KeyboardInterrupt:
         command = shlex.join(["greenband", "resume", str(folder.path), *(["--address", address] if address else [])])
         raise KeyboardInterrupt(f"to go on from the last checkpoint: {command}") from None

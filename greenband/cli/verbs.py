@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ import typer
 import greenband
 from greenband.errors import UserError
 from greenband.runs.yaml_text import parse_assignment
+from greenband.serving import DEFAULT_HOST, DEFAULT_PORT
 
 app = typer.Typer(
     help="Train and tune traffic controllers, and prove them in SUMO.",
@@ -24,6 +26,7 @@ app = typer.Typer(
 
 Experiment = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="A built-in name or a YAML file.")]
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="See `list EXPERIMENT`.")]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder or a policy file.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the run.")]
 Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="An existing Ray cluster, or 'auto'.")]
 
@@ -77,9 +80,52 @@ def evaluate(
     print("\n".join(map(json.dumps, result.rows)) if as_json else result)
 
 
-def _parsed(assignments: list[str] | None) -> dict[str, Any]:
+@app.command()
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders; several are compared.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write the page.")] = None,
+) -> None:
+    """Write the results as one HTML page."""
+    print(f"Report: {greenband.report(*runs, out=out)}")
+
+
+@app.command()
+def export(
+    run: Run,
+    to: Annotated[
+        str,
+        typer.Option(metavar="FORMAT", help="A plan: sumo or csv. A signal policy: onnx. Bus routes: geojson or csv."),
+    ],
+    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as scenario=.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default in RUN/exports.")] = None,
+) -> None:
+    """Write a run's plan, policy or routes for other tools."""
+    print(greenband.export(run, to, out, **_parsed(settings, "to")))
+
+
+@app.command()
+def serve(
+    run: Run,
+    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as replicas=2.")] = None,
+    host: Annotated[str, typer.Option(help="Any but loopback needs a token in GREENBAND_TOKEN.")] = DEFAULT_HOST,
+    port: Annotated[int, typer.Option(help="0 takes any free one.")] = DEFAULT_PORT,
+    address: Address = None,
+) -> None:
+    """Answer requests over HTTP with a run's policy, until Ctrl-C."""
+    parsed = _parsed(settings, "host", "port")
+    if "token" in parsed:
+        raise UserError("other users can read a command line, so put the token in the variable GREENBAND_TOKEN")
+    with suppress(KeyboardInterrupt), greenband.serve(run, host=host, port=port, address=address, **parsed) as server:
+        facts = ", ".join(
+            f"{key}={value}" for key, value in server.about().items() if not isinstance(value, dict | list)
+        )
+        print(f"{facts}\nServing at {server.url}; the API is described at {server.url}/docs", flush=True)
+        server.wait()
+
+
+def _parsed(assignments: list[str] | None, *options: str) -> dict[str, Any]:
     settings = dict(map(parse_assignment, assignments or []))
-    for option in {"out", "address"} & settings.keys():
+    for option in {"out", "address", *options} & settings.keys():
         raise UserError(f"{option} is an option: write --{option} {settings[option]}")
     return settings
 

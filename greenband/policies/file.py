@@ -30,8 +30,8 @@ class PolicyFile:
         partial.replace(path)
 
 
-def load_policy(path: Path, job: str) -> PolicyFile:
-    """Read a policy for `job` from a file or a run folder."""
+def load_policy(path: Path, job: str | None = None) -> PolicyFile:
+    """Read a policy from a file or a run folder. With `job`, it must be one for that job."""
     file = path / POLICY_NAME if path.is_dir() else path
     if not file.is_file():
         raise UserError(f"there is no policy at {file}")
@@ -40,10 +40,10 @@ def load_policy(path: Path, job: str) -> PolicyFile:
             header = json.loads(content.metadata()["greenband"])
             if header["format"] > FORMAT_VERSION:
                 raise UserError(f"{file} was written by a newer Greenband; upgrade to read it")
-            policy = PolicyFile(header["job"], dict(header["description"]), safetensors.numpy.load_file(file))
+            policy = PolicyFile(str(header["job"]), dict(header["description"]), safetensors.numpy.load_file(file))
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise UserError(f"{file} is damaged, or is not a Greenband policy file") from error
-    if policy.job != job:
+    if job and policy.job != job:
         raise UserError(f"{file} is a policy for {policy.job}, not for {job}")
     if not all(np.isfinite(array).all() for array in policy.weights.values()):
         raise UserError(f"{file} is damaged: some weights are not numbers")

@@ -46,6 +46,11 @@ def command(monkeypatch, capsys, tmp_path):
         ("train signals space.lr=[0.1,0.2]", "`tune` searches"),
         ("evaluate junction plan --out broken.sumocfg/results", "not a folder that you may write to"),
         ("resume .", "not a run folder"),
+        ("serve absent", "no run folder or policy file at absent"),
+        ("serve . token=secret", "GREENBAND_TOKEN"),
+        ("serve . port=80", "write --port 80"),
+        ("export . --to csv", "not a run folder"),
+        ("export broken.sumocfg --to onnx", "not a Greenband policy file"),
         ("evaluate corridr plan", "did you mean 'corridor'?"),
         ("evaluate junction plan greddy", "did you mean 'greedy'?"),
         ("evaluate junction seeds=2", "at least one controller"),
@@ -70,7 +75,14 @@ def test_listing_an_experiment_shows_its_settings(command):
     assert "timing=safe" in command("list signals")[1]
 
 
-def test_list_and_rules_need_neither_ray_nor_torch_and_json_is_all_that_is_printed(tmp_path):
+@pytest.mark.parametrize(("argument", "expected"), [("list", "max-pressure"), ("--help", "serve")])
+def test_help_and_list_import_nothing_heavy(argument, expected):
+    heavy = ("ray", "torch", "numba", "numpy", "scipy", "sumolib", "matplotlib", "jinja2", "fastapi")
+    forbidding = f"import sys; sys.modules.update(dict.fromkeys({heavy})); from greenband.cli import main; main()"
+    assert expected in subprocess.check_output([sys.executable, "-c", forbidding, argument], text=True)
+
+
+def test_rules_need_neither_ray_nor_torch_and_json_is_all_that_is_printed(tmp_path):
     config = junction(tmp_path)
     before = set(tmp_path.iterdir())
     forbidding = "import sys; sys.modules.update(ray=None, torch=None); from greenband.cli import main; main()"
@@ -78,7 +90,6 @@ def test_list_and_rules_need_neither_ray_nor_torch_and_json_is_all_that_is_print
     def output(*arguments):
         return subprocess.check_output([sys.executable, "-c", forbidding, *arguments], text=True, cwd=tmp_path)
 
-    assert "max-pressure" in output("list")
     rows = [json.loads(line) for line in output("evaluate", config, "plan", "greedy", "seeds=1", "--json").splitlines()]
     assert [(row["controller"], row["engine"], row["seed"]) for row in rows] == [
         ("plan", "sumo", 0),

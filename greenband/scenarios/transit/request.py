@@ -22,8 +22,22 @@ def make_task(
     start: str | None,
     keep: str | None,
 ) -> Task:
-    """Limits that are not given follow today's network, or else the city's size."""
     kept, today = _read_lines(keep, city, strict=True), _read_lines(start, city, strict=False)
+    return task_with_lines(city, routes, min_stops, max_stops, alpha, transfer_min, kept, today)
+
+
+def task_with_lines(
+    city: City,
+    routes: int | None,
+    min_stops: int | None,
+    max_stops: int | None,
+    alpha: float,
+    transfer_min: float,
+    kept: Routes,
+    start: Routes,
+) -> Task:
+    """Limits that are not given follow today's network, or else the city's size."""
+    today = list(start)
     for line in kept:
         if same := next((other for other in today if other in (line, line[::-1])), None):
             today.remove(same)
@@ -41,9 +55,12 @@ def _usual_stops(city: City) -> int:
 
 
 def _read_lines(file: str | None, city: City, strict: bool) -> Routes:
+    return checked_lines(read_routes(Path(file).expanduser(), city), city, file, strict) if file else []
+
+
+def checked_lines(lines: Routes, city: City, source: str, strict: bool) -> Routes:
     """Today's lines may break rules that the search can mend, but like kept ones they must follow the roads."""
-    lines = read_routes(Path(file).expanduser(), city) if file else []
     for number, line in enumerate(lines, 1):
         if faults := city.faults(line) if strict else city.road_faults(line):
-            raise UserError(f"{file}: route {number} {faults[0]}")
+            raise UserError(f"{source}: route {number} {faults[0]}")
     return lines

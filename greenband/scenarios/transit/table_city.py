@@ -1,5 +1,6 @@
 """A city from tables of nodes, links and demand."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,11 @@ _TERMINAL = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "x"), Tru
 def read_table_city(name: str, nodes_file: Path, links_file: Path, demand_file: Path) -> City:
     nodes = list(read_table(nodes_file, _NODES, ["id"]))
     check_stop_count(len(nodes), nodes_file)
+    links, pairs = read_table(links_file, _LINKS, list(_LINKS)), read_table(demand_file, _DEMAND, list(_DEMAND))
+    return city_from_rows(name, nodes, links, pairs)
+
+
+def city_from_rows(name: str, nodes: list[Row], links: Iterable[Row], pairs: Iterable[Row]) -> City:
     seen = {""}
     for row in nodes:
         if (text := row.cells["id"]) in seen:
@@ -40,7 +46,7 @@ def read_table_city(name: str, nodes_file: Path, links_file: Path, demand_file: 
     index = StopIndex(ids)
 
     demand = np.zeros((len(ids), len(ids)))
-    for row in read_table(demand_file, _DEMAND, list(_DEMAND)):
+    for row in pairs:
         trips = row.number("demand") if row.cells["demand"] else 0
         if trips < 0:
             raise UserError(f"{row.where}: demand cannot be negative")
@@ -50,13 +56,13 @@ def read_table_city(name: str, nodes_file: Path, links_file: Path, demand_file: 
     axes = next((axes for axes in (("lon", "lat"), ("x", "y")) if all(_filled(nodes, axis) for axis in axes)), None)
     position = np.array([[row.number(axis) for axis in axes] for row in nodes]) if axes else None
     terminal = np.array([_is_terminal(row) for row in nodes])
-    return City(name, ids, _read_links(links_file, index, len(ids)), demand, terminal, position, axes == ("lon", "lat"))
+    return City(name, ids, _read_links(links, index, len(ids)), demand, terminal, position, axes == ("lon", "lat"))
 
 
-def _read_links(file: Path, index: StopIndex, count: int) -> np.ndarray:
+def _read_links(links: Iterable[Row], index: StopIndex, count: int) -> np.ndarray:
     link_min = np.full((count, count), np.inf)
     rows = {}
-    for row in read_table(file, _LINKS, list(_LINKS)):
+    for row in links:
         pair, minutes = _pair(row, index), row.number("travel_time")
         if pair[0] == pair[1]:
             continue

@@ -1,0 +1,1 @@
+"""Detector readings in, light states out."""
