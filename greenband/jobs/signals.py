@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from greenband.jobs.job import Finished
 from greenband.jobs.lights import LightsJob, LightsSettings
@@ -27,6 +27,14 @@ class SignalLearningJob(LightsJob[S]):
     task = "greenband.platform.training:Training"
     product = "policy.safetensors"
     uses_gpu = True
+
+    @classmethod
+    def sharing(cls, other: LightsJob[Any], settings: S) -> Self:
+        """A job on the scenario that another has read."""
+        job = cls.__new__(cls)
+        job.scenario = other.scenario
+        job._adopt(settings)
+        return job
 
     def baselines(self) -> Sequence[str]:
         return ("plan", "actuated", "greedy", "max-pressure")

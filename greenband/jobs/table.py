@@ -11,6 +11,8 @@ from greenband.runs.validation import unknown
 JOBS = {
     "signals": "greenband.jobs.signals:SignalsJob",
     "dqn": "greenband.jobs.dqn:DQNJob",
+    "linear": "greenband.jobs.linear:LinearJob",
+    "methods": "greenband.jobs.methods:MethodsJob",
     "timing-plan": "greenband.jobs.timing_plan:TimingPlanJob",
     "rule": "greenband.jobs.searched_controllers:RuleJob",
     "local-mdp": "greenband.jobs.searched_controllers:LocalMdpJob",

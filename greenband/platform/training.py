@@ -28,17 +28,17 @@ class Training:
     def __init__(self, job: Job[Any]) -> None:
         self._job = job
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._kept = Path(self._scratch.name, "kept")
-        self._kept.mkdir()
+        self.kept = Path(self._scratch.name, "kept")
+        self.kept.mkdir()
         with patch.object(trainable, "DEFAULT_STORAGE_PATH", self._scratch.name):  # else it makes ~/ray_results
             config = load_reference(job.settings.algorithm)(job)
             config.budget_s = job.settings.budget_s
-            self._algorithm = config.build_algo()
-        self._state: dict[str, Any] = {"steps": 0, "cpu_s": 0.0, "validated": -1, "cost": math.inf}
+            self.algorithm = config.build_algo()
+        self.state: dict[str, Any] = {"steps": 0, "cpu_s": 0.0, "validated": -1, "cost": math.inf}
 
     def step(self) -> dict[str, float]:
         """One iteration. The first step only scores the initial weights, which any later policy has to beat."""
-        settings, state = self._job.settings, self._state
+        settings, state = self._job.settings, self.state
         figures = self._learn() if state["validated"] >= 0 else {}
         done, whole = (state["cpu_s"], settings.budget_s) if settings.budget_s else (state["steps"], settings.steps)
         progress = min(1.0, done / whole) if whole else 1.0
@@ -52,40 +52,40 @@ class Training:
 
     def _learn(self) -> dict[str, float]:
         deadline, started_cpu_s = time.monotonic() + _PATIENCE_S, time.process_time()
-        while (result := self._algorithm.train()).get(NUM_ENV_STEPS_SAMPLED_LIFETIME, 0) <= self._state["steps"]:
+        while (result := self.algorithm.train()).get(NUM_ENV_STEPS_SAMPLED_LIFETIME, 0) <= self.state["steps"]:
             if time.monotonic() > deadline:
                 raise UserError(f"the algorithm's {NUM_ENV_STEPS_SAMPLED_LIFETIME} stood still for {_PATIENCE_S} s")
             time.sleep(0.2)
         result.pop("config", None)
-        self._state["cpu_s"] += time.process_time() - started_cpu_s
-        self._state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
+        self.state["cpu_s"] += time.process_time() - started_cpu_s
+        self.state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
         figures = flatten_dict(result).items()
         return {name: float(value) for name, value in figures if isinstance(value, Real) and name not in _TUNES_OWN}
 
     def _validate(self) -> float:
         candidate = Path(self._scratch.name, self._job.product)
-        self._algorithm.write_policy(candidate)
+        self.algorithm.write_policy(candidate)
         cost = self._job.cost(candidate, VALIDATION_SEEDS[: self._job.settings.validation_seeds])
-        if self._state["validated"] < 0:
-            shutil.copyfile(candidate, self._kept / f"initial{candidate.suffix}")
-        if self._state["validated"] < 0 or cost <= self._state["cost"]:
-            candidate.replace(self._kept / candidate.name)
-            self._state["cost"] = cost
+        if self.state["validated"] < 0:
+            shutil.copyfile(candidate, self.kept / f"initial{candidate.suffix}")
+        if self.state["validated"] < 0 or cost <= self.state["cost"]:
+            candidate.replace(self.kept / candidate.name)
+            self.state["cost"] = cost
         return cost
 
     def write(self, folder: Path) -> None:
-        shutil.copytree(self._kept, folder, dirs_exist_ok=True)
+        shutil.copytree(self.kept, folder, dirs_exist_ok=True)
 
     def save(self, folder: Path) -> None:
-        self._algorithm.save_to_path(folder / "algorithm")
+        self.algorithm.save_to_path(folder / "algorithm")
         self.write(folder / "kept")
-        (folder / "training.json").write_text(json.dumps(self._state))
+        (folder / "training.json").write_text(json.dumps(self.state))
 
     def load(self, folder: Path) -> None:
-        self._algorithm.restore_from_path(str(folder / "algorithm"))
-        shutil.copytree(folder / "kept", self._kept, dirs_exist_ok=True)
-        self._state |= json.loads((folder / "training.json").read_bytes())
+        self.algorithm.restore_from_path(str(folder / "algorithm"))
+        shutil.copytree(folder / "kept", self.kept, dirs_exist_ok=True)
+        self.state |= json.loads((folder / "training.json").read_bytes())
 
     def close(self) -> None:
-        self._algorithm.stop()
+        self.algorithm.stop()
         self._scratch.cleanup()

@@ -31,12 +31,13 @@ def describe(env: SignalEnv, network: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def build_network(description: dict[str, Any]) -> QNetwork:
+def build_network(description: dict[str, Any], start: NDArray[np.float32] | None = None) -> QNetwork:
+    """`start` is the weights of a linear model."""
     layout, network = (
         Layout(description["inputs"], description["stages"], description["neighbours"]),
         description["network"],
     )
-    return Plain(layout, **network) if "neurons" in network else EMarlin(layout, Parts(**network))
+    return Plain(layout, network["neurons"], start) if "neurons" in network else EMarlin(layout, Parts(**network))
 
 
 class QPolicy:

@@ -1,0 +1,68 @@
+"""A study of ways to learn signal control: each trial trains one experiment, all under the same conditions."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from greenband.errors import UserError
+from greenband.jobs.job import Finished, Recordings
+from greenband.jobs.signals import SignalLearningJob, SignalLearningSettings
+from greenband.jobs.table import job_class
+from greenband.reports.exhibits import Exhibit, Table
+from greenband.runs.experiment import read_experiment
+from greenband.runs.folder import RunFolder
+from greenband.runs.settings import default_for, given_texts
+from greenband.runs.validation import validate
+
+SCORES = "scores.json"  # in each trial's folder
+
+_OWN = {"method", "metrics", "space"}  # the other settings, where they have a value, replace each method's
+
+
+class MethodsSettings(SignalLearningSettings):
+    method: str = Field("emarlin-transformer", description="an experiment that learns signal control")
+    metrics: Literal[True] = Field(True, description="the table needs the delay at each light")
+    algorithm: str | None = default_for(SignalLearningSettings, "algorithm", None)  # type: ignore[assignment]
+
+
+class MethodsJob(SignalLearningJob[MethodsSettings]):
+    settings_model = MethodsSettings
+    task = "greenband.platform.studies:MethodTraining"
+
+    def baselines(self) -> Sequence[str]:
+        return ("plan",)
+
+    def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
+        for method in given_texts(self.settings, ["method"]):
+            self.method_job(method)
+        return {"engine": super().prepare(say)["engine"]}
+
+    def method_job(self, method: str) -> SignalLearningJob[Any]:
+        values = {name: value for layer in read_experiment(method, "train") for name, value in layer.values.items()}
+        kind = job_class(str(values.pop("job", None)))
+        if not issubclass(kind, SignalLearningJob) or issubclass(kind, MethodsJob):
+            raise UserError(f"method={method}: this experiment does not train a signal controller")
+        values |= self.settings.model_dump(exclude=_OWN, exclude_none=True) | {"space": {}}
+        job = kind.sharing(self, validate(kind.settings_model, values))
+        steps = job.default_steps(job.settings.engine or "fast") if job.settings.steps is None else job.settings.steps
+        return job.with_settings(job.settings.model_copy(update={"steps": steps}))
+
+    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
+        from greenband.reports.tables import table_text
+
+        return ("\n" + table_text(table) for table in _tables(run))
+
+    def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
+        yield from _tables(run)
+        yield from super().exhibits(run, recordings)
+
+
+def _tables(run: Path) -> list[Table]:
+    from greenband.reports.methods import junction_table, method_table
+
+    trainings = [json.loads(file.read_bytes()) for file in sorted(run.glob(f"trials/*/{SCORES}"))]
+    plan = [row for row in RunFolder(run).rows() if row["controller"] == "plan"]
+    return [junction_table(plan, trainings), method_table(plan, trainings)] if trainings else []

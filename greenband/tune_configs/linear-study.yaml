@@ -1,0 +1,11 @@
+# Sahachaisaree, Han and Oguchi's five ways to learn at one junction, ten repeats each
+extends: linear
+worlds: 1
+reuse: 32
+validations: 1
+validation_seeds: 1  # the repeats average its noise away
+finalists: 1
+seeds: 3  # for the winner's ten repeats beside the baselines
+repeats: 10
+space:
+  method: [network, sgd, informed-sgd, least-squares, informed]
