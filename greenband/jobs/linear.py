@@ -61,38 +61,32 @@ class LinearJob(SignalLearningJob[LinearSettings]):
         }
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
-        from greenband.reports.linear import epoch_table
-        from greenband.reports.tables import table_text
+        """The weights are those of the run's policy or, where the network won, of the best linear one."""
+        from greenband.policies.file import load_policy
+        from greenband.reports.linear import epoch_table, weight_tables
 
-        yield from super().conclude(run, trials)
-        yield "\n" + table_text(epoch_table(_curves(run)))
-        if tables := [table_text(table) for table in self._weight_tables(run)]:
-            (run / WEIGHTS).write_text("\n\n".join(tables) + "\n", encoding="utf-8")
-            yield from ("\n" + table for table in tables[:_MOST_LIGHTS_SHOWN])
-            yield f"\nEvery light's weights are in {WEIGHTS}, and the plots by epoch in report.html."
+        yield epoch_table(_curves(run))
+        linear = [
+            (each.cost, each.folder, each.settings.method) for each in trials if each.settings.method != "network"
+        ]
+        if not linear:
+            return
+        _, folder, method = min(linear) if self.settings.method == "network" else (0, run, self.settings.method)
+        policy = load_policy(folder, "signals")
+        tables = weight_tables(method, policy.description["labels"], policy.weights["output.weight"])
+        (run / WEIGHTS).write_text("\n".join(tables).lstrip() + "\n", encoding="utf-8")
+        yield from tables[:_MOST_LIGHTS_SHOWN]
+        if len(tables) > _MOST_LIGHTS_SHOWN:
+            yield f"\nEvery light's weights are in {WEIGHTS}."
+        if self.settings.method != "informed":
+            yield from super().conclude(run, trials)
 
     def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
-        from greenband.reports.linear import epoch_charts, epoch_table
+        from greenband.reports.linear import epoch_charts
 
-        yield from super().exhibits(run, recordings)
         if curves := _curves(run):
-            yield from (*epoch_charts(curves), epoch_table(curves), *self._weight_tables(run)[:_MOST_LIGHTS_SHOWN])
-
-    def _weight_tables(self, run: Path) -> list[Any]:
-        """Of the run's policy or, where the network won, of the best linear one."""
-        from greenband.policies.file import load_policy
-        from greenband.reports.linear import weight_tables
-        from greenband.runs.trial import Trial
-
-        finished = sorted(
-            (trial.cost, trial.folder(run)) for trial in Trial.read_all(run) if trial.status == "finished"
-        )
-        for folder in (run, *(folder for _, folder in finished)):
-            policy = load_policy(folder, "signals")
-            if not policy.description["network"]["neurons"]:
-                method = json.loads((folder / CURVE).read_bytes())["method"]
-                return weight_tables(method, policy.description["labels"], policy.weights["output.weight"])
-        return []
+            yield from epoch_charts(curves)
+        yield from super().exhibits(run, recordings)
 
 
 def _curves(run: Path) -> list[dict[str, Any]]:

@@ -8,10 +8,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from greenband.errors import UserError
-from greenband.jobs.job import Finished, Recordings
+from greenband.jobs.job import Finished
 from greenband.jobs.signals import SignalLearningJob, SignalLearningSettings
 from greenband.jobs.table import job_class
-from greenband.reports.exhibits import Exhibit, Table
 from greenband.runs.experiment import read_experiment
 from greenband.runs.folder import RunFolder
 from greenband.runs.settings import default_for, given_texts
@@ -51,18 +50,8 @@ class MethodsJob(SignalLearningJob[MethodsSettings]):
         return job.with_settings(job.settings.model_copy(update={"steps": steps}))
 
     def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
-        from greenband.reports.tables import table_text
+        from greenband.reports.methods import junction_table, method_table
 
-        return ("\n" + table_text(table) for table in _tables(run))
-
-    def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
-        yield from _tables(run)
-        yield from super().exhibits(run, recordings)
-
-
-def _tables(run: Path) -> list[Table]:
-    from greenband.reports.methods import junction_table, method_table
-
-    trainings = [json.loads(file.read_bytes()) for file in sorted(run.glob(f"trials/*/{SCORES}"))]
-    plan = [row for row in RunFolder(run).rows() if row["controller"] == "plan"]
-    return [junction_table(plan, trainings), method_table(plan, trainings)] if trainings else []
+        trainings = [json.loads((trial.folder / SCORES).read_bytes()) for trial in trials]
+        plan = [row for row in RunFolder(run).rows() if row["controller"] == "plan"]
+        yield from (junction_table(plan, trainings), method_table(plan, trainings))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenband.evaluation.statistics import bootstrap_interval
-from greenband.reports.exhibits import Chart, Series, Table
-from greenband.reports.methods import by_method, with_margin
+from greenband.reports.exhibits import Chart, Series
+from greenband.reports.methods import by_method, titled, with_margin
 
 Curve = Mapping[str, Any]  # one repeat: its `method`, and `delay_s` and `throughput` by epoch
 
@@ -27,20 +27,20 @@ def epoch_charts(curves: Sequence[Curve]) -> Iterator[Chart]:
         yield Chart(title=f"{title} by epoch", x_label="epoch", y_label=f"{title} ({unit})", series=series, note=_NOTE)
 
 
-def epoch_table(curves: Sequence[Curve]) -> Table:
+def epoch_table(curves: Sequence[Curve]) -> str:
     rows: list[list[Any]] = []
     for method, repeats in by_method(curves).items():
         delays_s, throughput = _stacked(repeats, "delay_s").T, _stacked(repeats, "throughput").T
         shown = delays_s[0], delays_s[min(1, len(delays_s) - 1)], delays_s[-1]
         rows.append([method, len(repeats), *(with_margin(each, ".1f") for each in shown), with_margin(throughput[-1])])
     header = ["method", "repeats", "delay_s at first", "after one epoch", "at the end", "throughput at the end"]
-    return Table(title="Learning by epoch", header=header, rows=rows, note=_NOTE)
+    return titled(title="Learning by epoch", header=header, rows=rows, note=_NOTE)
 
 
-def weight_tables(method: str, labels: Mapping[str, Any], weights: NDArray[Any]) -> list[Table]:
+def weight_tables(method: str, labels: Mapping[str, Any], weights: NDArray[Any]) -> list[str]:
     """`weights` is [light, feature, stage]. A feature without a label is padding."""
     return [
-        Table(
+        titled(
             title=f"Weights of {light} ({method})",
             header=["feature", *(f"value of {stage}" for stage in names["stages"])],
             rows=[

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from greenband.evaluation.statistics import bootstrap_interval
-from greenband.reports.exhibits import Table
+from greenband.reports.tables import aligned
 
 Training = Mapping[str, Any]  # its `method`, `steps` and `cpu_s`, and its `rows` of results, seed by seed
 
@@ -28,7 +28,11 @@ def with_margin(values: ArrayLike, style: str = ",.0f") -> str:
     )
 
 
-def junction_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training]) -> Table:
+def titled(title: str, header: list[str], rows: list[list[Any]], note: str) -> str:
+    return f"\n{title}\n{aligned([header, *([str(cell) for cell in row] for row in rows)])}\n{note}"
+
+
+def junction_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training]) -> str:
     """`plan` holds the rows of the scenario's own programs."""
     lights, rows = list(plan[0]["lights"]), []
     for method, repeats in by_method([{"method": "plan", "rows": plan}, *trainings]).items():
@@ -39,10 +43,10 @@ def junction_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Traini
         rows.append([method, *map(with_margin, delays_s.transpose(2, 0, 1)), with_margin(delays_s.sum(axis=2))])
     note = "Seconds lost in a run by the vehicles on their way to each light. Means, with 95% intervals over"
     note += f" training seeds and {len(plan)} evaluation seeds."
-    return Table(title="Delay by junction", header=["method", *lights, "sum"], rows=rows, note=note)
+    return titled(title="Delay by junction", header=["method", *lights, "sum"], rows=rows, note=note)
 
 
-def method_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training]) -> Table:
+def method_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training]) -> str:
     reference_s, rows = np.array([row["delay_s"] for row in plan]), []
     for method, repeats in by_method(trainings).items():
         delays_s = np.array([[row["delay_s"] for row in repeat["rows"]] for repeat in repeats])
@@ -52,7 +56,7 @@ def method_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training
         effort = f"{cpu_s:.0f}", f"{steps / max(cpu_s, 1e-9):,.0f}"
         cells = [method, with_margin(delays_s, ".1f"), change, f"{gridlocks}/{delays_s.size}", len(repeats), *effort]
         rows.append((delays_s.mean(), cells))
-    return Table(
+    return titled(
         title="Methods, from the least delay to the most",
         header=["method", "delay_s", "vs plan (%)", "gridlock", "trainings", "CPU s each", "steps per CPU s"],
         rows=[cells for _, cells in sorted(rows, key=lambda row: row[0])],

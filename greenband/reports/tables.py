@@ -28,7 +28,7 @@ def comparison_table(standings: Sequence[Standing], metric: str, columns: Sequen
             ]
         )
     note = f"\nInterquartile means over {baseline.runs} seeds; differences are means, seed for seed."
-    return _aligned(lines) + (note if baseline.runs > 1 else "")
+    return aligned(lines) + (note if baseline.runs > 1 else "")
 
 
 def study_table(ranking: Sequence[Sequence[Trial]]) -> str:
@@ -49,7 +49,7 @@ def study_table(ranking: Sequence[Sequence[Trial]]) -> str:
                 f"{first.progress:.0%}" if first.status == "stopped" else "",
             ]
         )
-    return _aligned(lines) + (f"\n...and {len(ranking) - _SHOWN} more" if len(ranking) > _SHOWN else "")
+    return aligned(lines) + (f"\n...and {len(ranking) - _SHOWN} more" if len(ranking) > _SHOWN else "")
 
 
 def failure_line(trial: Trial) -> str:
@@ -57,7 +57,7 @@ def failure_line(trial: Trial) -> str:
     return f"Trial {trial.number} ({point}) failed: {trial.error}"
 
 
-def _aligned(lines: list[list[str]]) -> str:
+def aligned(lines: list[list[str]]) -> str:
     """Names to the left and figures to the right, without the columns that hold nothing."""
     first, *rest = (column for column in zip(*lines, strict=True) if any(column[1:]))
     padded = [_pad(first, "<"), *(_pad(column, ">") for column in rest)]

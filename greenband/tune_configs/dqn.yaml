@@ -7,4 +7,5 @@ messages: false
 weights: per-junction
 observation: lanes
 reward: queue
+decision_s: 3  # learns more in a minute than deciding every second does
 validations: 3

@@ -79,23 +79,24 @@ class Transformer(nn.Module):
         memory = torch.cat([tokens[:, :, : self.lead].detach(), real[:, :, : self.lead]], dim=-1).flatten(2)
 
         band = torch.arange(wanted, device=steps.device)[:, None] + torch.arange(history, device=steps.device)
-        present = real[..., 0][:, :, band]  # [agent, row, step, age]
+        present = real[..., 0][:, :, band[:, None]]  # [agent, row, step, 1, age]
         newest = tokens[:, :, :wanted]
-        queries = self.query(layer_norm(newest + self.positions[0], (width,))).unflatten(-1, (self.heads, width))
-        bands = band[:, None].expand(*queries.shape[:-1], history)
-        scores = (queries.flatten(2, 3) @ tokens.mT).unflatten(2, (wanted, self.heads)).gather(-1, bands)
-        scores = scores + queries @ self.positions.T + _HIDDEN * (1 - present[:, :, :, None])
-        newest = newest + self.attended(self._mix(scores.softmax(-1), band, tokens))
-        newest = newest + self.down(self.up(layer_norm(newest, (width,))).relu_())
-
+        queries = self.query(layer_norm(newest + self.positions[0], (width,))).view(*steps.shape[:2], -1, width)
+        scores = (queries @ tokens.mT).unflatten(2, (wanted, self.heads))
+        scores = scores.gather(-1, band[:, None].expand(*scores.shape[:-1], history))
+        scores = scores + (queries @ self.positions.T).view_as(scores) + _HIDDEN * (1 - present)
         mean = present / present.sum(-1, keepdim=True).clamp_min(1)
-        return (newest + self.pooled(self._mix(mean[:, :, :, None], band, tokens))).flip(2), memory
+        mixed = self._mix(torch.cat([scores.softmax(-1), mean], dim=3), band, tokens)
+        attended, pooled = mixed.split([self.heads * width, width], dim=-1)
+
+        newest = newest + self.attended(attended)
+        newest = newest + self.down(self.up(layer_norm(newest, (width,))).relu_())
+        return (newest + self.pooled(pooled)).flip(2), memory
 
     def _mix(self, shares: Tensor, band: Tensor, tokens: Tensor) -> Tensor:
-        """Sum each history's steps, with their positions, by `shares` [agent, row, step, head, age]."""
-        spread = shares.new_zeros(*shares.shape[:-1], tokens.shape[2]).scatter(
-            -1, band[:, None].expand_as(shares), shares
-        )
+        """Sum each history's steps, with their positions, in several ways: `shares` is [agent, row, step, way, age]."""
+        spread = shares.new_zeros(*shares.shape[:-1], tokens.shape[2])
+        spread = spread.scatter_(-1, band[:, None].expand_as(shares), shares)
         mixed = spread.flatten(2, 3) @ tokens + shares.flatten(2, 3) @ self.positions
         return mixed.view(*shares.shape[:3], -1)
 

@@ -26,7 +26,7 @@ class ReplaySettings(BaseModel):
     replay: int = Field(300_000, ge=1000, le=50_000_000, description="steps of one light that are kept for replay")
     reuse: float = Field(2.0, gt=0, le=1000, description="how often a step is replayed, on average")
     minibatch: int = Field(1024, ge=8, le=1_000_000, description="steps of one light in each gradient step")
-    lr: float = Field(2e-3, gt=0, description="the learning rate at the start; it falls to zero")
+    lr: float = Field(3e-3, gt=0, description="the learning rate at the start; it falls to zero")
     horizon_s: float = Field(40.0, gt=0, description="a reward this far ahead counts 1/e")
     trace_s: float = Field(10.0, gt=0, description="how far ahead targets use rewards rather than values")
     target_every: int = Field(50, ge=1, description="gradient steps between two copies to the target network")
