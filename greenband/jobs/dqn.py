@@ -6,7 +6,9 @@ from greenband.jobs.signals import SignalLearningJob, SignalLearningSettings
 from greenband.policies.signals.q.settings import Parts, ReplaySettings
 from greenband.runs.settings import default_for
 
-_STEPS_OF_EACH_LIGHT, _LEAST_STEPS = 400_000, 2_000_000  # a step costs several times what it does in PPO
+# A step costs several times what it does in PPO. These keep the slowest encoder within the time budget.
+_FAST_RUNS, _SUMO_RUNS = 600, 60  # of the whole scenario
+_MOST_STEPS_OF_A_LIGHT, _LEAST_FAST_STEPS, _MOST_STEPS = 400_000, 1_000_000, 10_000_000
 
 
 class QLearningSettings(SignalLearningSettings, ReplaySettings):
@@ -28,4 +30,6 @@ class DQNJob(SignalLearningJob[DQNSettings]):
     settings_model = DQNSettings
 
     def default_steps(self, engine: str) -> int:
-        return min(super().default_steps(engine), max(_STEPS_OF_EACH_LIGHT * len(self.lights), _LEAST_STEPS))
+        runs, least = (_FAST_RUNS, _LEAST_FAST_STEPS) if engine == "fast" else (_SUMO_RUNS, 0)
+        per_light = runs * (self.scenario.end_s - self.scenario.begin_s) / self.settings.decision_s
+        return max(least, min(int(min(per_light, _MOST_STEPS_OF_A_LIGHT)) * len(self.lights), _MOST_STEPS))

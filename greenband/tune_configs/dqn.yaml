@@ -8,4 +8,4 @@ weights: per-junction
 observation: lanes
 reward: queue
 decision_s: 3  # learns more in a minute than deciding every second does
-validations: 3
+validations: 2

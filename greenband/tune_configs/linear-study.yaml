@@ -1,7 +1,6 @@
 # Sahachaisaree, Han and Oguchi's five ways to learn at one junction, ten repeats each
 extends: linear
-worlds: 1
-reuse: 32
+worlds: 4
 validations: 1
 validation_seeds: 1  # the repeats average its noise away
 finalists: 1

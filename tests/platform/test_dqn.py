@@ -72,8 +72,8 @@ class Cues:
 
 
 def config_for(task, make_model, **keys):
-    common = {"rollout_steps": 6, "slice_steps": 3, "minibatch_size": 64, "minibatches": 6, "target_every": 5}
-    schedule = {"updates_per_iteration": 4, "total_updates": 12, "lr": 0.02, "gamma": 0.9, "exploration": 0.5}
+    common = {"rollout_steps": 6, "slice_steps": 3, "minibatch_size": 48, "minibatches": 10, "target_every": 5}
+    schedule = {"updates_per_iteration": 4, "total_updates": 16, "lr": 0.01, "gamma": 0.9, "exploration": 0.5}
     config = ColumnarDQNConfig().update_from_dict({"make_env": partial(Cues, task), **common, **schedule, **keys})
     return config.rl_module(model_config={"make_model": make_model}).debugging(seed=0)
 
@@ -105,7 +105,7 @@ def trained(config):
     ],
 )
 def test_a_task_is_solved_only_with_the_part_that_it_needs(task, encoder, messages, weights, solved):
-    parts = Parts(encoder=encoder, messages=messages, weights=weights, hidden=16, embedding=8, history=3)
+    parts = Parts(encoder=encoder, messages=messages, weights=weights, hidden=32, embedding=8, history=3)
     reward, _ = trained(config_for(task, partial(EMarlin, PAIR, parts)))
     assert reward == (1 if solved else pytest.approx(0.5, abs=0.08))
 
