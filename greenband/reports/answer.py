@@ -51,7 +51,9 @@ def answer(case: Case) -> Answer:
         figures = [each for each in case.findings.columns if isinstance(subject.figures.get(each), float)][:3]
         tiles = [Tile(capital(quantity(each).words), quantity(each).of(subject.figures[each]), "") for each in figures]
         headline = f"{capital(metric.words)} is {metric.of(mean)} with {name}"
-        return Answer("unsure", "Nothing to compare with", headline, tiles, warnings)
+        if tiles and not metric.unit:  # a bare cost means little alone
+            headline = f"{tiles[0].question} is {tiles[0].figure} with {name}"
+        return Answer("unsure", "No baseline" if subject is baseline else "No comparison", headline, tiles, warnings)
 
     change = _change(case, subject, baseline)
     headline = f"{capital(metric.words)} is {_in_words(change.share)} with {name} than with {other}"

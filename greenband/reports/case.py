@@ -14,6 +14,7 @@ from greenband.evaluation.comparison import Standing, compare
 from greenband.reports.curves import progress_charts
 from greenband.reports.exhibits import Chart
 from greenband.reports.findings import Findings
+from greenband.reports.words import called
 from greenband.runs.folder import RunFolder
 from greenband.runs.trial import Trial
 
@@ -48,8 +49,14 @@ class Case:
             raise UserError(f"the results in {path} are damaged: {error}") from None
         source = Source(name, facts, settings, summary.read_text("utf-8", "replace") if rows else "")
         findings = (Findings.read(path) if rows else None) or _guess(source, rows)
-        curves = progress_charts(path, trials, findings.winner, [findings.metric, *findings.columns])
-        return cls(findings, rows, curves, [source])
+        case, baseline = cls(findings, rows, [], [source]), None
+        if len(case.standings) > 1:
+            first = case.standings[0].controller
+            baseline = called(first), float(case.values(first).mean())
+        case.curves.extend(
+            progress_charts(path, trials, findings.winner, [findings.metric, *findings.columns], baseline)
+        )
+        return case
 
     @property
     def name(self) -> str:

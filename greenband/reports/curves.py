@@ -16,7 +16,9 @@ _VALIDATION, _BEST = "validation_cost", "cost"
 Curves = dict[str, dict[int, float]]  # by tag and step
 
 
-def progress_charts(run: Path, trials: Sequence[Trial], winner: int | None, figures: Sequence[str]) -> list[Chart]:
+def progress_charts(
+    run: Path, trials: Sequence[Trial], winner: int | None, figures: Sequence[str], baseline: tuple[str, float] | None
+) -> list[Chart]:
     """One chart for each of `figures` that was logged. The first is the metric, which validation measures."""
     ranked = sorted(trials, key=lambda each: (each.number != winner, math.inf if each.cost is None else each.cost))
     wanted = {_VALIDATION, _BEST, *figures}
@@ -32,7 +34,10 @@ def progress_charts(run: Path, trials: Sequence[Trial], winner: int | None, figu
             "on validation seeds" if tag == _VALIDATION else "in training" if _VALIDATION in tags else "in the search"
         )
         series = [_series(curves[tag], rank, len(logged)) for rank, curves in enumerate(logged) if tag in curves]
-        note = "The best of these is kept. A run that gridlocks may count extra." if tag == _VALIDATION else ""
+        note = "The best of these is kept. It is judged above on other seeds." if tag == _VALIDATION else ""
+        if baseline and tag == figures[0] and series:
+            ends = [series[0].x[0], series[0].x[-1]]
+            series.append(Series(name=f"{baseline[0]}, from the table", x=ends, y=[baseline[1]] * 2, colour="grey"))
         title = f"{shown.title.partition(' (')[0]} {when}"
         charts += [Chart(title=title, x_label="Steps", y_label=shown.title, series=series, note=note)] if series else []
     return charts + _trial_chart(trials, winner)

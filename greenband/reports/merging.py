@@ -5,6 +5,7 @@ from typing import Any
 
 from greenband.reports.case import Case, Row
 from greenband.reports.exhibits import Chart, Exhibit, Streets
+from greenband.reports.words import the
 
 
 def merge_alike(cases: Sequence[Case]) -> list[Case]:
@@ -29,13 +30,16 @@ def _merge(cases: Sequence[Case]) -> Case:
     pools: dict[str, list[str]] = {}
     curves: dict[str, Chart] = {}
     exhibits: list[Exhibit] = []
+    products: dict[str, str] = {}
     streets: Streets | None = None
     for case in cases:
         labels = _add_results(results, case, seeds)
         pools |= {f"{case.name}: {pool}": [labels[each] for each in own] for pool, own in case.findings.pools.items()}
+        if subject := case.findings.subject:
+            products[labels.get(subject, f"{case.name}: {subject}")] = f"{the(subject)} of this run"
         for chart in case.curves:
-            merged = curves.setdefault(chart.title, chart.model_copy(update={"series": []}))
-            merged.series.append(chart.series[0].model_copy(update={"name": case.name}))
+            shared = curves.setdefault(chart.title, chart.model_copy(update={"series": []}))
+            shared.series.append(chart.series[0].model_copy(update={"name": case.name}))
         for exhibit in case.findings.exhibits:
             if isinstance(exhibit, Streets):
                 streets = streets or Streets(layout=exhibit.layout, controllers={})
@@ -46,13 +50,16 @@ def _merge(cases: Sequence[Case]) -> Case:
         update={
             "subject": None,
             "pools": pools,
-            "about": {name: line for case in cases for name, line in case.findings.about.items()},
+            "about": {name: line for case in cases for name, line in case.findings.about.items()} | products,
             "notes": [],
             "exhibits": [streets, *exhibits] if streets else exhibits,
         }
     )
     rows = [row | {"controller": label} for label, own in results.items() for row in own]
-    return Case(findings, rows, list(curves.values()), [case.sources[0] for case in cases])
+    merged = Case(findings, rows, list(curves.values()), [case.sources[0] for case in cases])
+    if made := [standing for standing in merged.standings[1:] if standing.controller in products]:
+        findings.subject = merged.best(made).controller
+    return merged
 
 
 def _add_results(results: dict[str, list[Row]], case: Case, seeds: set[int]) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from greenband.reports.exhibits import Chart, Series
 
-WIDTH, HEIGHT = 560, 310
-LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 16, 10, HEIGHT - 44
+HEIGHT = 310
+LEFT, TOP, BOTTOM = 58, 10, HEIGHT - 44
 _PALETTE = ("#0b7a55", "#2a6fc9", "#d9730d", "#8b4fc4", "#c2387a", "#1596a8", "#8a7a12", "#3d4654")
 _COLOURS = {"red": "#d63b30", "yellow": "#eab308", "green": "#1fa463", "grey": "#98a2b0"}
 
@@ -49,10 +49,10 @@ class Plot:
     legend: dict[str, str]
 
 
-def plot(chart: Chart) -> Plot:
+def plot(chart: Chart, right: int) -> Plot:
     points = [point for series in chart.series for point in _points(series) if point]
     bounds = [value for series in chart.series for value in (*series.low, *series.high) if math.isfinite(value)]
-    x, y = Axis([x for x, _ in points], LEFT, RIGHT), Axis([*(y for _, y in points), *bounds], BOTTOM, TOP)
+    x, y = Axis([x for x, _ in points], LEFT, right), Axis([*(y for _, y in points), *bounds], BOTTOM, TOP)
     names = list(dict.fromkeys(series.name for series in chart.series if not series.colour))
     marks, legend = [], dict[str, str]()
     for series in chart.series:

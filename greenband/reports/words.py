@@ -24,13 +24,14 @@ class Quantity(NamedTuple):
         return number(None if value is None else value * (100 if self.unit == "%" else 1), sign)
 
     def of(self, value: float | None) -> str:
-        return f"{self.bare(value)}\N{NO-BREAK SPACE}{self.unit}".strip()
+        return self.bare(value) + (self.unit if self.unit in ("", "%") else f"\N{NO-BREAK SPACE}{self.unit}")
 
 
 def quantity(name: str) -> Quantity:
     """`travel_time_s` is travel time, in seconds."""
     stem, _, suffix = name.rpartition("_")
     stem, unit = (stem, _UNITS[suffix]) if stem and suffix in _UNITS else (name, "")
+    stem = name if suffix == "share" else stem
     return Quantity(stem.replace("_", " ").replace("co2", "CO₂"), unit)
 
 

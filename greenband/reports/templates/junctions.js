@@ -68,8 +68,8 @@ class Junctions {
       svg("rect", { x: 16, y: height - 14, width: ruler * scale, height: 2, fill: "#5b6675" }),
       svg("text", { x: 16, y: height - 20, fill: "#5b6675", "font-size": 11 }, `${whole(ruler)} m`),
       ...markers);
-    const poor = delays.filter(({ mean }) => mean >= 0 && "EF".includes(levelOf(mean).name)).length;
-    figure.querySelector("small").textContent = `${poor} of ${markers.length} at level E or F`;
+    const counts = LEVELS.map((level) => [delays.filter(({ mean }) => levelOf(mean) === level).length, level.name]);
+    figure.querySelector("small").textContent = counts.filter(([count]) => count).map((each) => each.join(" at ")).join(", ");
   }
 
   row(light, delays) {

@@ -30,8 +30,12 @@ class Footage:
     film_from_s: float
 
     @classmethod
-    def of(cls, looks: Any, columns: Any, routes: Any, vehicles: Any, states: Any, film_from_s: float) -> Self:
+    def of(
+        cls, looks: Any, columns: Any, legs: Any, routes: Any, vehicles: Any, states: Any, film_from_s: float
+    ) -> Self:
         look_s, counts = np.transpose(looks)
+        vehicle, shift = np.array(legs, np.int32).reshape(-1, 2)[np.asarray(columns[0])].T
+        columns = [vehicle, columns[1], columns[2] + shift, *columns[3:]]
         sightings = np.empty(len(columns[0]), [("look", np.int32), *_SEEN])
         order = np.argsort(columns[0], kind="stable")
         sightings["look"] = np.repeat(np.arange(len(looks)), counts.astype(int))[order]
@@ -53,6 +57,6 @@ class Footage:
             "frame_count": pack(counts),
             "length_dm": pack(10 * self.vehicles["length_m"][vehicles]),
             "lane": pack(seen["lane"]),
-            "position_dm": pack(10 * seen["position_m"]),
+            "position_dm": pack(10 * seen["position_m"].clip(0)),
             "letters": pack(letters.T.astype(np.int32)),  # [signal, frame]
         }

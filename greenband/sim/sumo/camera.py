@@ -27,7 +27,8 @@ class FilmedWorld(World):
         self._states: list[str] = []
         self._filmed = 0
         self._sightings: list[array[Any]] = [array(code) for code in "iiifff"]
-        self._numbers: dict[tuple[str, str], int] = {}  # by name and route
+        self._leg_of: dict[tuple[str, str], int] = {}  # by vehicle and route: rerouting starts a new leg
+        self._legs: list[tuple[int, int]] = []  # the vehicle's number, and what to add to its route index
         self._number_of: dict[str, int] = {}
         self._routes: list[tuple[int, ...]] = []
         self._vehicles: list[tuple[float, float, float]] = []
@@ -36,7 +37,7 @@ class FilmedWorld(World):
         """See `Footage`. Vehicles that never got in have a route and no sighting."""
         for name in self.sumo.simulation_getPendingVehicles():
             self._enrol(name, "")
-        return self._looks, self._sightings, self._routes, self._vehicles, self._states, self._film_from_s
+        return self._looks, self._sightings, self._legs, self._routes, self._vehicles, self._states, self._film_from_s
 
     def _run_until(self, time_s: float) -> None:
         while self._next_look_s <= min(time_s, self._end_s):
@@ -48,8 +49,8 @@ class FilmedWorld(World):
         sumo, now_s = self.sumo, self._time_s
         names = sumo.vehicle_getIDList()
         keys = zip(names, map(sumo.vehicle_getRouteID, names), strict=True)
-        numbers, lanes, *measures = self._sightings
-        numbers.extend(self._numbers[key] if key in self._numbers else self._enrol(*key) for key in keys)
+        legs, lanes, *measures = self._sightings
+        legs.extend(self._leg_of[key] if key in self._leg_of else self._enrol(*key) for key in keys)
         lanes.extend(map(self._lane_index.__getitem__, map(sumo.vehicle_getLaneID, names)))
         for column, measure in zip(measures, ("RouteIndex", "LanePosition", "WaitingTime", "TimeLoss"), strict=True):
             column.extend(map(getattr(sumo, f"vehicle_get{measure}"), names))
@@ -60,16 +61,28 @@ class FilmedWorld(World):
             self._filmed += len(names)
             pause_s = 1.0
         else:
-            pause_s = _LOOK_EVERY_S * 2 ** (len(numbers) // _SIGHTINGS_PER_DOUBLING)
+            pause_s = _LOOK_EVERY_S * 2 ** (len(legs) // _SIGHTINGS_PER_DOUBLING)
         musts_s = (time_s for time_s in (self._film_from_s, self._end_s) if time_s > now_s)
         self._next_look_s = min((now_s + pause_s, *musts_s))
 
     def _enrol(self, name: str, route_id: str) -> int:
-        """A vehicle that is rerouted keeps its number, and its new route begins with the edges that it has driven."""
-        sumo = self.sumo
-        number = self._numbers[name, route_id] = self._number_of.setdefault(name, len(self._number_of))
-        if number == len(self._vehicles):
+        sumo, shift = self.sumo, 0
+        number = self._number_of.setdefault(name, len(self._number_of))
+        route = tuple(map(self._edge_index.__getitem__, sumo.vehicle_getRoute(name)))
+        if number < len(self._routes):
+            self._routes[number], shift = _spliced(self._routes[number], route, sumo.vehicle_getRouteIndex(name))
+        else:
             driven_m = max(sumo.vehicle_getDistance(name), 0)
             self._vehicles.append((sumo.vehicle_getLength(name), sumo.vehicle_getDepartDelay(name), driven_m))
-        self._routes[number : number + 1] = [tuple(map(self._edge_index.__getitem__, sumo.vehicle_getRoute(name)))]
-        return number
+            self._routes.append(route)
+        self._legs.append((number, shift))
+        return self._leg_of.setdefault((name, route_id), len(self._legs) - 1)
+
+
+def _spliced(old: tuple[int, ...], new: tuple[int, ...], reached: int) -> tuple[tuple[int, ...], int]:
+    """The old route as far as it was driven, then the new one; and by how much that moves the new one's indices."""
+    for index in range(reached, -1, -1):
+        if new[index] in old:
+            shift = min((at - index for at, edge in enumerate(old) if edge == new[index]), key=abs)
+            return old[: index + shift] + new[index:], shift
+    return old + new, len(old)

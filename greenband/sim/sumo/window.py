@@ -14,7 +14,11 @@ from sumolib.miscutils import getFreeSocketPort
 
 from greenband.sim.sumo.world import World
 
-_VIEW = '<viewsettings><scheme name="real world"/><delay value="100"/></viewsettings>'
+_VIEW = """<viewsettings>
+    <scheme name="real world"><vehicles vehicle_minSize="0"/></scheme>
+    <delay value="100"/>
+</viewsettings>"""
+_OPTIONS = ("--start", "--quit-on-end", "--window-size=1200,760", "--window-pos=20,20")
 _PATIENCE_S, _RETRY_S = 120, 0.1  # for the window to open
 
 
@@ -36,7 +40,7 @@ class _Traci:
     def simulation_start(self, command: list[str]) -> None:
         Path("view=gui.xml").write_text(_VIEW)
         program, port = str(shutil.which("sumo-gui", path=Path(sumo.SUMO_HOME, "bin"))), getFreeSocketPort()
-        options = ["--start", "--quit-on-end", "--gui-settings-file=view=gui.xml", f"--remote-port={port}"]
+        options = [*_OPTIONS, "--gui-settings-file=view=gui.xml", f"--remote-port={port}"]
         window = subprocess.Popen([program, *command[1:], *options], stdin=subprocess.DEVNULL)
         with suppress(traci.TraCIException, traci.FatalTraCIError):
             traci.connect(port, int(_PATIENCE_S / _RETRY_S), "localhost", window, _RETRY_S, label="default")
@@ -54,3 +58,8 @@ class _Traci:
 
 class WindowWorld(World):
     sumo = _Traci()
+
+    def _run_until(self, time_s: float) -> None:
+        """A second at a time, since the window notices only between two calls that we have been ended."""
+        while self._time_s < min(time_s, self._end_s):
+            super()._run_until(self._time_s + 1)
