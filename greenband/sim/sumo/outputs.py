@@ -19,8 +19,7 @@ def output_options(folder: Path) -> list[str]:
         "--tripinfo-output.write-undeparted",
         f"--vehroute-output={folder.name}/routes.xml",
         "--vehroute-output.write-unfinished",
-        "--vehroute-output.last-route",
-        "--vehroute-output.exit-times",
+        "--vehroute-output.exit-times",  # only a vehicle's last route has them; `last-route` would crash on a rerouter
     ]
 
 
