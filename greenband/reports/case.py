@@ -1,6 +1,5 @@
 """One comparison of controllers, as the page shows it: a run, or several runs that met the same conditions."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,19 +39,18 @@ class Case:
 
     @classmethod
     def read(cls, path: Path, name: str) -> Self:
-        run = RunFolder(path)
-        facts, settings, summary = run.facts, run.settings(), path / "summary.txt"
+        run, summary = RunFolder(path), path / "summary.txt"  # which a run writes last
+        source = Source(
+            name, run.facts, run.settings(), summary.read_text("utf-8", "replace") if summary.exists() else ""
+        )
         try:
-            rows = run.rows() if summary.exists() else []
-            trials = Trial.read_all(path)
-        except json.JSONDecodeError as error:
-            raise UserError(f"the results in {path} are damaged: {error}") from None
-        source = Source(name, facts, settings, summary.read_text("utf-8", "replace") if rows else "")
-        findings = (Findings.read(path) if rows else None) or _guess(source, rows)
-        case, baseline = cls(findings, rows, [], [source]), None
-        if len(case.standings) > 1:
-            first = case.standings[0].controller
-            baseline = called(first), float(case.values(first).mean())
+            rows, trials = run.rows() if source.summary else [], Trial.read_all(path)
+            findings = (Findings.read(path) if rows else None) or _guess(source, rows)
+            case = cls(findings, rows, [], [source])
+            means = [(called(each.controller), float(case.values(each.controller).mean())) for each in case.standings]
+        except (ValueError, LookupError, TypeError) as error:
+            raise UserError(f"the results in {path} are damaged or incomplete: {error}") from None
+        baseline = means[0] if len(means) > 1 else None
         case.curves.extend(
             progress_charts(path, trials, findings.winner, [findings.metric, *findings.columns], baseline)
         )

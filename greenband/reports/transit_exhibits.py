@@ -41,7 +41,7 @@ def front_exhibits(file: Path) -> Iterator[Exhibit]:
         x_label="Route time (min)",
         y_label="Mean trip (min)",
         series=[Series(name="", x=list(route_min), y=list(trip_min), style="marked")],
-        note="The Pareto front: no network that was found beats one of these on both counts.",
+        note="The Pareto front. Costs at different alphas do not compare, so choose a network from here.",
     )
     rows = zip((each["routes"] for each in front), route_min, trip_min, strict=True)
     header = ["File", "Route time (min)", "Mean trip (min)"]

@@ -113,6 +113,10 @@ def test_mistakes_are_one_line_and_no_other_file_is_replaced(tmp_path):
         (tmp_path / "findings.json").write_text(content)
         with pytest.raises(UserError, match=message):
             report(tmp_path)
+    (tmp_path / "results.jsonl").write_text('{"controller": "origin"}\n')
+    (tmp_path / "findings.json").unlink()
+    with pytest.raises(UserError, match="damaged or incomplete"):
+        report(tmp_path)
 
 
 def test_bus_networks_are_mapped_and_listed(tmp_path):

@@ -13,6 +13,7 @@ from greenband.scenarios.street_grid import Street, write_street_grid
 from greenband.sim.engine import Episode
 from greenband.sim.recording.engine import RecordingEngine
 from greenband.sim.recording.layout import describe_layout
+from tests.roads import EXACT, crossroads, edge, node, program, write
 
 # Three cars drive east through both lights. At the first, 40 come from the south, more than the road holds.
 ROUTES = """<routes>
@@ -92,3 +93,23 @@ def test_the_film_shows_the_first_car_leaving_as_its_light_turns_green(layout, o
     along_m = np.array([starts_m[lane] for lane in lanes]) + positions_dm / 10
     letters = unpack(film["letters"]).reshape(-1, film["frames"])[stop["signals"][0]]
     assert film["from_s"] + np.argmax(letters == ord("G")) == film["from_s"] + np.argmax(along_m > stop["at_m"]) == 91
+
+
+def test_a_vehicle_that_parks_and_is_given_another_route_counts_where_it_went(tmp_path):
+    """The new route begins at its second edge, and turns north at a light that stays red until 100 s."""
+    nodes, edges = crossroads(arm_m=100)
+    roads = [*nodes, node("v", -400, 0)], [*edges, edge("vw")]
+    stop = '<stop lane="vw_0" endPos="100" duration="20" parking="true"/>'
+    car = f'<vehicle id="a" depart="0"><route edges="vw wc ce"/>{stop}</vehicle>'
+    detour = '<route id="north" edges="wc cn"/><rerouter id="r" edges="wc"><interval begin="0" end="999">'
+    detour += '<routeProbReroute id="north"/></interval></rerouter>' + program([("r" * 12, 100), ("g" * 12, 100)])
+    scenario = load_scenario(write(tmp_path, roads, [EXACT, car], detour))
+    with closing(RecordingEngine(scenario, 1, (), 1)) as engine:
+        engine.reset(0, Episode(0))
+        engine.finish()
+        outcome = engine.outcome(0)
+    recording, movements = outcome.recording, describe_layout(scenario)["movements"]
+    [index] = np.flatnonzero(recording["vehicles"])
+    assert (movements[index]["turn"], recording["queue_m"][index]) == ("left", 6)
+    assert recording["total_delay_s"][index] == pytest.approx(outcome.delay_s, abs=0.5)
+    assert 0 <= unpack(recording["film"]["position_dm"]).min() <= unpack(recording["film"]["position_dm"]).max() < 3000

@@ -112,7 +112,7 @@ def _corridor(
         limit_mps = max(network.lanes[lane].speed_mps for lane in own)
         free_s.append(free_s[-1] + (course.starts_m[index + 1] - course.starts_m[index]) / max(limit_mps, 1))
     return {
-        "bound": _bound(_shape(scenario, edges[0])[-1], _shape(scenario, edges[-1])[0]),
+        "bound": _bound(_shape(scenario, edges[0])[-2], _shape(scenario, edges[-2])[-1]),
         "length_m": course.starts_m[-1],
         "lane_starts_m": list(start_m.items()),
         "stops": [
