@@ -67,7 +67,8 @@ class Session:
         for agent in np.flatnonzero(self._waiting).tolist():
             self._take_over(agent, readings.showing.get(site.lights[agent].id, ""))
         for agent in faults:
-            requests[0, agent] = site.plans[agent].request(start_s, env.machine.stage[0, agent])
+            stage = env.machine.stage[0, agent]
+            requests[0, agent] = site.plans[agent].request(start_s, stage, env.machine.action_mask[0, agent, stage])
             env.detectors.stopped[0, site.lights[agent].signals] = True  # anyone may be waiting
         rows = [row.tobytes().decode() for row in env.show(requests)[0]]
         self._due_s, self._since_s = start_s + seconds, seconds
