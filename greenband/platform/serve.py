@@ -19,7 +19,6 @@ from ray._private import ray_constants
 from ray.exceptions import RayActorError
 from ray.serve._private import replica as replica_module
 from ray.serve._private.common import ReplicaState
-from ray.serve.context import _get_global_client
 from ray.serve.experimental.consistent_hash_router import ConsistentHashRouter
 
 from greenband.errors import UserError
@@ -143,11 +142,10 @@ class ServeReplicas:
 def deployed(
     service: Service, product: Product, settings: ServerSettings, address: str | None
 ) -> Iterator[ServeReplicas]:
-    """On a Ray that others share, Serve starts as it would for them, and ends only if it is ours and idle."""
+    """On a Ray that others share, Serve starts as it would for them, and goes on afterwards."""
     private = address is None and not ray.is_initialized()
     logging.getLogger("ray.serve").setLevel(logging.ERROR)
     with connected(product.settings, product.job, address):
-        ours = _get_global_client(raise_if_no_controller_running=False) is None
         if private:
             serve.start(proxy_location="Disabled", logging_config=_QUIET)
         replicas = ServeReplicas(settings.replicas)
@@ -155,6 +153,5 @@ def deployed(
             replicas.replace(service)
             yield replicas
         finally:
-            replicas.close()
-            if ours and not serve.status().applications:
-                serve.shutdown()
+            if not private:  # or they end with Ray
+                replicas.close()
