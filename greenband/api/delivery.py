@@ -65,6 +65,8 @@ DELIVERIES = {
         _keep_city,
     ),
 }
+_POLICY_SUFFIX = ".safetensors"
+_CONDITIONS = {"decision_s", "detection_m"}  # a policy file knows these better than its run does
 _ONLY_IF_GIVEN = {"timing", "model", "observation"}  # no file relaxes the timing rules or has code imported
 
 
@@ -93,19 +95,19 @@ def keep_scenario(job: Any, run: Path) -> None:
 
 
 def _delivery_of(file: Path) -> Delivery | None:
-    return DELIVERIES.get(load_policy(file).job if file.suffix == ".safetensors" else file.name)
+    return DELIVERIES.get(load_policy(file).job if file.suffix == _POLICY_SUFFIX else file.name)
 
 
 def _record_of(source: Path) -> tuple[Path, dict[str, Any]]:
     """The product's file, and the settings under which it was made."""
     if not source.exists():
         raise UserError(f"there is no run folder or policy file at {source}")
-    run = source if source.is_dir() else source.parent
-    if source.is_file() and not (run / "run.json").exists():
-        description = load_policy(source).description
-        return source, {key: value for key, value in description.items() if key not in ("scenario", "routes")}
-    file, winner = RunFolder(run).product() if source.is_dir() else source, run / "experiment.yaml"
-    recorded = read_mapping(winner) if winner.exists() else RunFolder(run).settings()
-    if kept := kept_scenario(run):
-        recorded |= {"scenario": str(kept.resolve()), "routes": ()}
+    run, file, recorded = source if source.is_dir() else source.parent, source, {}
+    if source.is_dir() or (run / "run.json").exists():
+        file, winner = RunFolder(run).product() if source.is_dir() else source, run / "experiment.yaml"
+        recorded = read_mapping(winner) if winner.exists() else RunFolder(run).settings()
+        if kept := kept_scenario(run):
+            recorded |= {"scenario": str(kept.resolve()), "routes": ()}
+    if file.suffix == _POLICY_SUFFIX or not recorded:
+        recorded |= {key: value for key, value in load_policy(file).description.items() if key in _CONDITIONS}
     return file, recorded

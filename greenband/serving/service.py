@@ -64,6 +64,9 @@ class Service(ABC):
         """Answer one request in this process. The fields and the reply are those of the HTTP API."""
         return self.answer(parse(self.request, fields))
 
+    def reset(self) -> None:  # noqa: B027
+        """Forget the steps so far, for a new simulation."""
+
     def about(self) -> dict[str, Any]:
         """What a client needs to know."""
         return {"job": self.name, "policy": self.policy}

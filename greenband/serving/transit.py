@@ -12,18 +12,19 @@ from typing_extensions import TypedDict
 
 from greenband.errors import UserError
 from greenband.policies.transit.builder import Chooser
+from greenband.scenarios.tables import Row
 from greenband.scenarios.transit.city import City, Routes
 from greenband.scenarios.transit.request import checked_lines, task_with_lines
 from greenband.scenarios.transit.route_files import ROUTES_NAME
 from greenband.scenarios.transit.stop_ids import StopIndex
 from greenband.scenarios.transit.table_city import city_from_rows
-from greenband.scenarios.transit.tables import Row
 from greenband.scenarios.transit.task import TRANSFER_MIN
 from greenband.search.transit.methods import METHODS, Budget
 from greenband.serving.service import Message, Service
 from greenband.sim.transit.score import score_routes
 
 MOST_STOPS, MOST_ROUTES, MOST_ROUTE_STOPS = 500, 300, 100  # larger designs are for `tune`
+_USUAL_S, _MOST_S = 5, 60
 
 
 def _plain_id(given: Any) -> Any:
@@ -60,8 +61,10 @@ class TransitRequest(Message):
     method: Literal["annealing", "ea", "nea", "lc-100"] | None = Field(
         None, description="by default lc-100, the policy alone, and annealing where no policy is served"
     )
-    budget_s: float = Field(5, gt=0, le=60, description="the search ends after this long")
-    evaluations: int | None = Field(None, ge=1, description="or after scoring this many networks")
+    budget_s: float | None = Field(
+        None, gt=0, le=_MOST_S, description="5 by default, or 60 with `evaluations` or lc-100"
+    )
+    evaluations: int | None = Field(None, ge=1, description="the search also ends after scoring so many networks")
     seed: int = Field(0, ge=0, le=10**9)
 
 
@@ -102,7 +105,8 @@ class TransitService(Service):
         method = work.method or ("lc-100" if self._chooser else "annealing")
         search = METHODS[method](task, np.random.default_rng(work.seed), self._policy)
         evaluations = work.evaluations or (self.product.settings.draws if method == "lc-100" else math.inf)
-        Budget(work.budget_s, evaluations).spend(search, time.monotonic)
+        budget_s = work.budget_s or (_USUAL_S if evaluations == math.inf else _MOST_S)
+        Budget(budget_s, evaluations).spend(search, time.monotonic)
         routes = search.best()
         score = score_routes(city, routes, work.transfer_min)
         return TransitReply(

@@ -160,3 +160,10 @@ def test_mistakes_in_loading_and_stepping_name_their_cause(service, run, tmp_pat
         greenband.load(run, timming="resco")
     with pytest.raises(UserError, match=r"vehicles\.lane: street has no lane 'elsewhere'"):
         copy.copy(service).step(time_s=0, vehicles=one_vehicle(lane="elsewhere"))
+
+
+def test_a_policy_starts_anew_after_a_reset(service, traffic):
+    policy = copy.copy(service)
+    first = [policy.step(**fields) for fields in traffic[:60]]
+    policy.reset()
+    assert [policy.step(**fields) for fields in traffic[:60]] == first

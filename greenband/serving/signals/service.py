@@ -91,6 +91,9 @@ class SignalService(Service):
         self._own = self._own or self.session()
         return self._own.decide(parse(Readings, fields))
 
+    def reset(self) -> None:
+        self._own = None
+
     def answer(self, work: Turn) -> Answer:
         session = self._sessions.get(work.client)
         remembered = session is not None and session.snapshot() == work.snapshot
