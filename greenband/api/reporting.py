@@ -1,7 +1,6 @@
 """The verb `report`, and the report at the end of a run."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from greenband.reports.findings import Findings, read_recordings
 from greenband.runs.folder import write_whole
 
 _NAME = "report.html"
-_SENTENCE = re.compile(r"\S.*\.")  # printed tables stay in the summary, at the foot of the page
 _MARK = b'<meta name="generator" content="Greenband">'
 
 
@@ -47,7 +45,7 @@ def report_run(job: Job[Any], run: Path, rows: Sequence[Row], notes: Sequence[st
     }
     try:
         findings = Findings(caption=job.caption(), metric=job.metric, columns=list(job.columns), about=about, **facts)
-        findings.notes = [line for line in (*job.remarks(rows), *notes) if _SENTENCE.fullmatch(line)]
+        findings.notes = [*job.remarks(rows), *notes]
         try:
             findings.exhibits = list(job.exhibits(run, read_recordings(run, rows)))
         finally:  # a page without the exhibits is better than none

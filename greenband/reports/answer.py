@@ -11,6 +11,11 @@ from greenband.reports.case import Case
 from greenband.reports.words import capital, percent, quantity, the
 
 Tone = Literal["better", "worse", "unsure"]
+_HARMS = {
+    "gridlock": "ended in gridlock: a vehicle stood for 10 minutes",
+    "collisions": "had a collision",
+    "red_runs": "had a vehicle run a red light",
+}
 _ENOUGH_SEEDS = 5  # with fewer, the bootstrap's interval is too narrow
 
 
@@ -105,8 +110,10 @@ def _against(case: Case, rival: Standing) -> Tile:
 
 def _warnings(case: Case, subject: Standing) -> list[str]:
     name, runs, warnings = the(subject.controller), subject.runs, []
-    if jams := subject.figures.get("gridlock"):
-        warnings.append(f"With {name}, {jams} of {runs} runs ended in gridlock: a vehicle stood for 10 minutes.")
+    own = [row for row in case.rows if row["controller"] in case.members(subject.controller)]
+    for figure, harm in _HARMS.items():
+        if count := sum(bool(row.get(figure)) for row in own):
+            warnings.append(f"With {name}, {count} of {runs} runs {harm}.")
     if broken := runs - subject.figures.get("feasible", runs):
         warnings.append(f"With {name}, {broken} of {runs} results break the limits that were set.")
     if engines := {str(row["engine"]) for row in case.rows if not row.get("engine", "sumo").startswith("sumo")}:

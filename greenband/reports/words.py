@@ -3,8 +3,20 @@
 import math
 from typing import NamedTuple
 
-_UNITS = {"s": "s", "min": "min", "m": "m", "mps": "m/s", "mps2": "m/s²", "g": "g", "kg": "kg", "share": "%"}
+_UNITS = {
+    "s": "s",
+    "min": "min",
+    "m": "m",
+    "mps": "m/s",
+    "mps2": "m/s²",
+    "mps3": "m/s³",
+    "g": "g",
+    "kg": "kg",
+    "share": "%",
+}
+_SPELLINGS = {"co2": "CO₂", "sumo": "SUMO", "phemlight": "PHEMlight"}
 _CONTROLLERS = {
+    "idm": "human drivers",
     "plan": "existing plan",
     "plan.add.xml": "new plan",
     "policy.safetensors": "new policy",
@@ -32,7 +44,7 @@ def quantity(name: str) -> Quantity:
     stem, _, suffix = name.rpartition("_")
     stem, unit = (stem, _UNITS[suffix]) if stem and suffix in _UNITS else (name, "")
     stem = name if suffix == "share" else stem
-    return Quantity(stem.replace("_", " ").replace("co2", "CO₂"), unit)
+    return Quantity(" ".join(_SPELLINGS.get(word, word) for word in stem.split("_")), unit)
 
 
 def number(value: float | None, sign: str = "") -> str:

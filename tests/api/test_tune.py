@@ -42,6 +42,7 @@ def test_a_lucky_leader_loses_on_fresh_seeds_and_a_finished_run_repeats_nothing(
     assert [trial.cost for trial in result.trials] == [0, 0.5]
     assert position(result) == 2.5
     monkeypatch.setattr("tests.toy.ToyJob.score", None)
+    assert str(result).endswith(f"Report: {result.folder / 'report.html'}")
     assert str(greenband.resume(result.folder)) == str(result)
 
 

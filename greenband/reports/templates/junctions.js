@@ -49,7 +49,7 @@ class Junctions {
 
   drawMap(figure, delays) {
     const { lights } = this.streets, box = boxAround(lights, 130), width = 580;
-    const scale = Math.min((width - 50) / box.width, 470 / box.height), height = Math.max(200, box.height * scale + 50);
+    const scale = Math.min((width - 50) / box.width, (lights.length > 1 ? 470 : 200) / box.height), height = Math.max(200, box.height * scale + 50);
     const radius = Math.max(5, Math.min(19, 62 / Math.sqrt(lights.length)));
     const places = apart(lights.map(({ at_m }) => [width / 2 + (at_m[0] - box.x) * scale, height / 2 - (at_m[1] - box.y) * scale]), 2 * radius);
     const markers = lights.filter((light) => delays[light.index].mean >= 0).reverse().map((light) => {
