@@ -64,12 +64,10 @@ class QPolicy:
 
 
 def _fitted(description: dict[str, Any], env: SignalEnv) -> dict[str, Any]:
-    """Shared weights take this network's neighbours, as many as they have room for."""
+    """The description for these lights, with as many of their neighbours as the weights have room for."""
     name, shapes, trained = env.scenario.name, seen_shapes(env.observation_space), description["inputs"]
-    if description["lights"] is not None:
-        if description["lights"] != describe_lights(env) or shapes != trained:
-            raise UserError(f"this policy has weights for each of its lights, and those of {name} differ")
-        return description
+    if description["lights"] is not None and (description["lights"], trained) != (describe_lights(env), shapes):
+        raise UserError(f"this policy has weights for each of its lights, and those of {name} differ")
     larger = any(np.greater(shapes[part], trained[part]).any() for part in trained)
     if larger or env.stage_count > description["stages"]:
         raise UserError(f"{name} has a light with more lanes or stages than any that this policy was trained on")

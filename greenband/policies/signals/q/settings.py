@@ -23,7 +23,7 @@ class ReplaySettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     worlds: int | None = Field(None, ge=1, le=4096, description="simulated at once by each runner; chosen by default")
-    replay: int = Field(300_000, ge=1000, le=50_000_000, description="steps of one light that are kept for replay")
+    replay: int = Field(300_000, ge=1000, le=10_000_000, description="steps of one light that are kept for replay")
     reuse: float = Field(2.0, gt=0, le=1000, description="how often a step is replayed, on average")
     minibatch: int = Field(1024, ge=8, le=1_000_000, description="steps of one light in each gradient step")
     lr: float = Field(3e-3, gt=0, description="the learning rate at the start; it falls to zero")
