@@ -18,7 +18,12 @@ from greenband.runs.validation import validate
 
 SCORES = "scores.json"  # in each trial's folder
 
-_OWN = {"method", "metrics", "space"}  # the other settings, where they have a value, replace each method's
+_OWN = {
+    "method",
+    "metrics",
+    "space",
+    "validate_initial",
+}  # the other settings, where they have a value, replace each method's
 
 
 class MethodsSettings(SignalLearningSettings):

@@ -37,13 +37,17 @@ class Training:
         self.state: dict[str, Any] = {"steps": 0, "cpu_s": 0.0, "validated": -1, "cost": math.inf}
 
     def step(self) -> dict[str, float]:
-        """One iteration. The first step only scores the initial weights, which any later policy has to beat."""
+        """One iteration. The first step only keeps the initial weights and may score them, for later ones to beat."""
         settings, state = self._job.settings, self.state
         figures = self._learn() if state["validated"] >= 0 else {}
         done, whole = (state["cpu_s"], settings.budget_s) if settings.budget_s else (state["steps"], settings.steps)
         progress = min(1.0, done / whole) if whole else 1.0
         stage = math.floor(progress * settings.validations)
-        if stage > state["validated"]:
+        if state["validated"] < 0:
+            self.algorithm.write_policy(self.kept / f"initial{Path(self._job.product).suffix}")
+        if stage == 0 and not settings.validate_initial:
+            state["validated"] = 0
+        elif stage > state["validated"]:
             figures |= {"validation_cost": self._validate(), "cost": state["cost"], "should_checkpoint": True}
             state["validated"] = stage
         elif progress == 1:
@@ -66,9 +70,7 @@ class Training:
         candidate = Path(self._scratch.name, self._job.product)
         self.algorithm.write_policy(candidate)
         cost = self._job.cost(candidate, VALIDATION_SEEDS[: self._job.settings.validation_seeds])
-        if self.state["validated"] < 0:
-            shutil.copyfile(candidate, self.kept / f"initial{candidate.suffix}")
-        if self.state["validated"] < 0 or cost <= self.state["cost"]:
+        if cost <= self.state["cost"] or not (self.kept / candidate.name).exists():
             candidate.replace(self.kept / candidate.name)
             self.state["cost"] = cost
         return cost

@@ -23,7 +23,7 @@ def epoch_charts(curves: Sequence[Curve]) -> Iterator[Chart]:
             intervals = [interval for column in values.T if (interval := bootstrap_interval(column))]
             low, high = ([interval[side] for interval in intervals] for side in (0, 1))
             epochs, means = np.arange(values.shape[1]).tolist(), values.mean(axis=0).tolist()
-            series.append(Series(name=method, x=epochs, y=means, low=low, high=high, style="marked"))
+            series.append(Series(name=method, x=[*epochs], y=[*means], low=low, high=high, style="marked"))
         yield Chart(title=f"{title} by epoch", x_label="epoch", y_label=f"{title} ({unit})", series=series, note=_NOTE)
 
 

@@ -78,6 +78,7 @@ class TrainingSettings(Settings):
     steps: int | None = Field(None, ge=0, description="environment steps to learn from; the job may choose")
     budget_s: float | None = Field(None, gt=0, description="learn for this many CPU seconds, however many steps fit")
     validations: int = Field(4, ge=1, description="policies, evenly spaced, of which the best is kept")
+    validate_initial: bool = Field(True, description="the initial weights are one more of those policies")
     validation_seeds: int = Field(4, ge=1, le=MAX_SEEDS, description="on how many seeds they are compared")
 
 

@@ -4,7 +4,7 @@ scenario: corridor
 detection_m: 50
 decision_s: 3
 budget_s: 300  # of CPU for each of the 21 trainings
-validations: 1  # every method's learning rate falls to zero, so only its last policy competes with its first
+validations: 1  # every method's learning rate falls to zero, so its last policy is the one that counts
 validation_seeds: 1
 finalists: 1
 repeats: 3

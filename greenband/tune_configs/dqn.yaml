@@ -9,3 +9,4 @@ observation: lanes
 reward: queue
 decision_s: 3  # learns more in a minute than deciding every second does
 validations: 2
+validate_initial: false  # random weights jam the roads, which is slow to simulate
