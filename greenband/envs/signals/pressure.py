@@ -1,4 +1,4 @@
-"""PressLight's observation and reward (Wei et al., 2019)."""
+"""PressLight's observation and reward."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -106,7 +106,7 @@ def outcomes(batch: Any, config: Any) -> tuple[Tensor, Tensor, Tensor]:
 def returns(taken: Tensor, best: Tensor, batch: Any, config: Any) -> tuple[Tensor, Tensor]:
     """Targets from the values of the actions taken and of the best ones, and the steps that have a target.
 
-    This is Q(lambda) with off-policy corrections (Harutyunyan et al., 2016): a value plus the errors of the steps that
+    This is Q(lambda) with off-policy corrections: a value plus the errors of the steps that
     follow, which fade. Each error is measured from the action taken, so exploring does not lower earlier values.
     """
     rewards, discounts, known = outcomes(batch, config)

@@ -36,7 +36,7 @@ def configure(job: Any) -> ColumnarDQNConfig:
 
 
 class LeastSquaresLearner(LeanLearner):
-    """One round of least-squares policy iteration (Lagoudakis and Parr, 2003) for each light, in each update.
+    """One round of least-squares policy iteration for each light, in each update.
 
     The minibatches only add to a system of equations, whose solution is the values of the present policy.
     """
