@@ -51,6 +51,7 @@ def test_a_seed_sweep_ends_in_an_interval_over_repeats(tune):
     assert [trial.point["seed"] for trial in result.trials] == [0, 1, 2, 0, 1, 2]
     pooled = result.standings[-1]
     assert (pooled.controller, pooled.runs) == ("all 3 repeats", 12)
+    assert "lower with all 3 repeats" in (result.folder / "report.html").read_text(encoding="utf-8")
     assert pooled.difference == pytest.approx(-2.01)
     assert -2.021 < pooled.interval[0] < -2.01 < pooled.interval[1] < -1.999
 

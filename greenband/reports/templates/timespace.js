@@ -45,7 +45,7 @@ class TimeSpace {
   drawSide(context, width, height, film) {
     const { layout, duration } = this.streets, corridor = layout.corridors[this.corridor.value], { stops } = corridor;
     const low = Math.max(0, stops[0].at_m - 180), high = Math.min(corridor.length_m, stops.at(-1).at_m + 90);
-    const frame = { left: 56, right: width - 24, top: 4, bottom: height - 30 };
+    const frame = { left: 56, right: width - 24, top: 20, bottom: height - 30 };
     const x = (time) => frame.left + (time / duration) * (frame.right - frame.left);
     const y = (metres) => frame.bottom - ((metres - low) / (high - low)) * (frame.bottom - frame.top);
     this.drawAxes(context, frame, x, y, film, stops);
@@ -84,7 +84,7 @@ class TimeSpace {
   drawNames(context, frame, y, stops) {
     Object.assign(context, { textAlign: "left", lineWidth: 4, lineJoin: "round", strokeStyle: "#fff", fillStyle: "#1a2330" });
     for (const stop of spacedOut(stops, y)) {
-      const place = [lightName(this.streets.layout.lights[stop.light], 36), frame.left + 4, Math.max(y(stop.at_m) - 10, 10)];
+      const place = [lightName(this.streets.layout.lights[stop.light], 36), frame.left + 4, y(stop.at_m) - 10];
       context.strokeText(...place);
       context.fillText(...place);
     }
