@@ -50,6 +50,11 @@ class Approach(NamedTuple):
         return round(50 + self.limit_mps**2 / ACCEL_MPS2)
 
     @property
+    def room(self) -> int:
+        """How many vehicles fit on it."""
+        return self.lanes * math.ceil((self.length_m + self.exit_m) / LENGTH_M)
+
+    @property
     def load(self) -> float:
         """Demand as a share of what the green can serve."""
         return self.inflow_vph * self.cycle_s / (SATURATION_VPH * self.green_s)

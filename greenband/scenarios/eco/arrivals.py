@@ -22,12 +22,16 @@ class Case(NamedTuple):
     end_s: int
 
 
+def most_arrivals(case: Case) -> int:
+    return case.approach.lanes * ((case.end_s - case.start_s) // _LEAST_HEADWAY_S + 1)
+
+
 def draw_arrivals(case: Case, seed: int) -> NDArray[np.void]:
     """Random headways on each lane. Adoption changes only who is equipped, and a higher one adds to a lower one's."""
     approach, span_s = case.approach, case.end_s - case.start_s
     random = np.random.default_rng([seed, zlib.crc32(approach.name.encode()), case.start_s])
     chance = 1 / (3600 / approach.inflow_vph - _LEAST_HEADWAY_S + 1)
-    headways_s = _LEAST_HEADWAY_S - 1 + random.geometric(chance, (approach.lanes, span_s // _LEAST_HEADWAY_S + 1))
+    headways_s = _LEAST_HEADWAY_S - 1 + random.geometric(chance, most_arrivals(case)).reshape(approach.lanes, -1)
     times_s = headways_s.cumsum(axis=1) - _LEAST_HEADWAY_S
     within = times_s < span_s
     arrivals = np.zeros(within.sum(), ARRIVAL)

@@ -20,7 +20,7 @@ from greenband.scenarios.scenario import Scenario
 EMISSION_CLASS = "HBEFA4/PC_petrol_Euro-4"  # SUMO's default
 _CLEARING_S = 1800  # with twice the window: time for the last queue to leave
 _LANE_M, _SPACING_M = 3.2, 50
-_TYPE = VehicleType(
+CAR_TYPE = VehicleType(
     "passenger", car.LENGTH_M, 1.8, car.MIN_GAP_M, 55.0, car.ACCEL_MPS2, car.DECEL_MPS2, car.EMERGENCY_MPS2,
     imperfection=0.0, headway_s=car.HEADWAY_S, speed_factor=1.0, speed_deviation=0.0, preferred_mps=math.inf, idm=True,
 )  # fmt: skip
@@ -56,8 +56,8 @@ def build_roads(cases: Sequence[Case], seed: int) -> Roads:
     departures["position_m"], departures["speed_mps"] = POSITION_BASE, SPEED_MAX
     departures["arrival_m"] = np.array([case.approach.exit_m for case in cases])[case_of]
     departures["speed_factor"] = arrivals["speed_factor"]
-    routes = tuple(Route((2 * number, 2 * number + 1), _TYPE.vehicle_class) for number in range(len(cases)))
-    demand = Demand((_TYPE,), routes, (departures,), max(case.end_s for case in cases), people=0)
+    routes = tuple(Route((2 * number, 2 * number + 1), CAR_TYPE.vehicle_class) for number in range(len(cases)))
+    demand = Demand((CAR_TYPE,), routes, (departures,), max(case.end_s for case in cases), people=0)
 
     parts = zip(*(_road(number, case.approach) for number, case in enumerate(cases)), strict=True)
     net = f'<net version="1.20">{_location(cases)}{"".join(map("".join, parts))}</net>'

@@ -1,0 +1,1 @@
+"""Eco-driving: every equipped vehicle is an agent that sets its acceleration."""

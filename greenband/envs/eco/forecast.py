@@ -1,0 +1,51 @@
+"""When a vehicle can cross the stop line, given the signal and the queue that will be there before it."""
+
+import math
+
+from greenband.envs.eco.records import Record
+from greenband.jit import inlined
+from greenband.scenarios.eco.approach import ACCEL_MPS2, DECEL_MPS2
+
+_START_S = 2.0  # from the start of a green to the first vehicle
+_SPACING_M = 8.0
+_EQUIPPED_HEADWAY_S, _HUMAN_HEADWAY_S = 1.1, 1.6  # as a queue leaves, beyond the time to drive `_SPACING_M`
+
+
+@inlined
+def free_s(car: Record) -> float:
+    """The time to the line on an empty road."""
+    speed_mps = min(car.speed_mps, car.desired_mps)
+    gaining_m = (car.desired_mps**2 - speed_mps**2) / (2 * ACCEL_MPS2)
+    if car.distance_m < gaining_m:
+        return (math.sqrt(speed_mps**2 + 2 * ACCEL_MPS2 * car.distance_m) - speed_mps) / ACCEL_MPS2
+    return car.distance_m / car.desired_mps + recovery_s(car)
+
+
+@inlined
+def recovery_s(car: Record) -> float:
+    """The time lost in regaining its desired speed."""
+    return max(car.desired_mps - car.speed_mps, 0.0) ** 2 / (2 * ACCEL_MPS2 * car.desired_mps)
+
+
+@inlined
+def forecast(
+    car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float
+) -> tuple[float, float, float]:
+    """The time until it crosses, the green left at its turn, and the green gone when it crosses. Sets its delay."""
+    headway_s = (_EQUIPPED_HEADWAY_S if car.equipped else _HUMAN_HEADWAY_S) + _SPACING_M / car.desired_mps
+    crossing_s = max(earliest_s, leader_s + headway_s)
+    cycles = math.floor((cycle_s + crossing_s) / road.cycle_s)
+    into_s = cycle_s + crossing_s - cycles * road.cycle_s
+    usable_s = road.green_s + max(
+        car.desired_mps / (2 * DECEL_MPS2) - 0.7, 0.0
+    )  # those too near to stop use the yellow
+    margin_s = usable_s - into_s
+    # So that the delay does not jump by a whole red as a near thing goes this way and that.
+    doubt = min(max(0.5 - margin_s / min(0.6 + 0.2 * crossing_s, 6.0), 0.0), 1.0) - (margin_s < 0)
+    if margin_s < 0:
+        crossing_s, into_s = crossing_s + road.cycle_s - into_s + _START_S, _START_S
+    elif cycles and into_s < _START_S:
+        crossing_s, into_s = crossing_s - into_s + _START_S, _START_S
+    delay_s = max(crossing_s - car.distance_m / car.desired_mps, recovery_s(car))
+    car.delay_s = delay_s + doubt * (road.cycle_s - usable_s + _START_S)
+    return crossing_s, margin_s, into_s

@@ -1,0 +1,51 @@
+"""What an eco-driving policy practises on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from greenband.envs.eco.env import Driver, EcoEnv
+from greenband.envs.eco.settings import EcoSettings
+from greenband.scenarios.eco.approach import Approach
+from greenband.scenarios.eco.arrivals import Case
+from greenband.scenarios.eco.roads import Roads, build_roads
+from greenband.seeds import TRAINING_SEEDS
+
+_WINDOWS = 12  # in an episode
+SLOTS_PER_CASE = 32  # half as many again as `eco-600` fills at its busiest
+
+
+def staggered_episodes(
+    approaches: Sequence[Approach], settings: EcoSettings, at_once: int, seed: Sequence[int]
+) -> Iterator[Roads]:
+    """Endless episodes in which cases take turns, so that every batch holds many contexts, early and late in theirs."""
+    random, window_s = np.random.default_rng(seed), settings.window_s
+    pairs, span_s = list(product(approaches, settings.adoptions)), _WINDOWS * window_s
+    starts_s = np.linspace(1 - window_s, span_s - 1, at_once * (_WINDOWS + 1)).astype(int).tolist()
+    while True:
+        turns = np.resize(random.permutation(len(pairs)), len(starts_s))
+        cases = [
+            Case(*pairs[turn], max(start_s, 0), min(start_s + window_s, span_s))
+            for turn, start_s in zip(turns, starts_s, strict=True)
+        ]
+        yield build_roads(cases, int(random.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop)))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRoads:
+    """Makes a training environment from a seed, on whichever machine it is sent to."""
+
+    approaches: Sequence[Approach]
+    settings: EcoSettings
+    engine: str
+    at_once: int
+    nominal: Driver
+
+    def __call__(self, seed: Sequence[int]) -> EcoEnv:
+        episodes = staggered_episodes(self.approaches, self.settings, self.at_once, seed)
+        return EcoEnv(episodes, self.settings, self.at_once * SLOTS_PER_CASE, self.engine, self.nominal, training=True)
+
+    def __deepcopy__(self, memo: object) -> "TrainingRoads":
+        return self  # RLlib copies its configuration often, and this never changes
