@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from greenband.scenarios.eco.arrivals import Case
 from greenband.scenarios.eco.roads import Roads, build_roads
 
 _CASES_AT_ONCE = 60  # whatever the cores, so that they do not change the noise
+_TRACED_S = 240
 
 
 def score_cases(
@@ -49,3 +51,23 @@ def play(
             if trace is not None:
                 trace.append(env.traffic.cars[env.traffic.order])
         return settle_accounts(env)
+
+
+def trajectories(cases: Sequence[Case], driver: Driver | None, settings: EcoSettings, engine: str) -> dict[str, Any]:
+    """The kerb lane of one case, a heavy one if there is any, for a few cycles. None parts two vehicles."""
+    case = max(cases, key=lambda each: (each.approach.heavy, each.adoption, -each.approach.lanes))
+    case = case._replace(adoption=case.adoption if driver else 0.0, end_s=min(case.end_s, _TRACED_S))
+    trace: list[Table] = []
+    play(build_roads([case], seed=0), driver, settings, engine, trace)
+    seen = np.concatenate(trace)
+    seen = seen[seen["track"] == 0]
+    seen = seen[np.lexsort((seen["seen_s"], seen["desired_mps"], seen["due_s"]))]
+    lines: dict[str, list[list[float | None]]] = {"human": [[], []], "equipped": [[], []]}
+    for path in np.split(seen, np.flatnonzero(np.diff(seen["seen_s"]) != 1) + 1) if len(seen) else ():
+        times_s, places_m = lines["equipped" if path["equipped"][0] else "human"]
+        times_s += [*path["seen_s"].tolist(), None]
+        places_m += [*(-path["distance_m"].astype(float)).round(1).tolist(), None]
+    approach = case.approach
+    first_red_s = approach.offset_s - approach.red_s
+    reds_s = [[start_s, start_s + approach.red_s] for start_s in range(first_red_s, len(trace), approach.cycle_s)]
+    return {"name": approach.name, "lines": lines, "reds_s": reds_s}

@@ -1,17 +1,24 @@
 """The totals of each case at the end of an episode, over every vehicle that was due."""
 
+import math
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from greenband.envs.eco.env import EcoEnv
 from greenband.envs.eco.records import Table
 from greenband.jit import kernel
 from greenband.scenarios.eco.approach import LENGTH_M
+from greenband.scenarios.eco.arrivals import Case
 from greenband.sim.emissions import co2_gps, idle_gps
 
-_TOTALS = (
-    *("vehicles", "arrived", "co2_g", "phemlight_co2_g", "sumo_co2_g", "least_co2_g", "travel_time_s", "delay_s"),
-    *("throughput", "stops", "jerk_mps3", "exit_speed_share", "collisions", "red_runs", "agent_s", "close_s"),
+_MEANS = (
+    *("co2_g", "phemlight_co2_g", "sumo_co2_g", "least_co2_g"),
+    *("delay_s", "travel_time_s", "stops", "jerk_mps3", "exit_speed_share"),
 )
+_TOTALS = (*_MEANS, "vehicles", "arrived", "throughput", "collisions", "red_runs", "agent_s", "close_s")
+_BY_SCENARIO = ("vehicles", "co2_g", "phemlight_co2_g", "least_co2_g", "travel_time_s", "throughput")
 ACCOUNT = np.dtype([(name, np.float64) for name in _TOTALS])
 
 
@@ -49,6 +56,26 @@ def settle_accounts(env: EcoEnv) -> Table:
     for name, values in each.items():
         accounts[name] = np.bincount(cars["road"], values, len(roads))
     return accounts
+
+
+def figures(cases: Sequence[Case], accounts: Table) -> dict[str, Any]:
+    """The figures that `evaluate` reports: means per vehicle, counts, and each scenario's totals."""
+    total = {name: float(accounts[name].sum()) for name in _TOTALS}
+    means = {name: round(total[name] / max(total["vehicles"], 1), 3) for name in _MEANS if not math.isnan(total[name])}
+    scenarios = {
+        "name": [case.approach.name for case in cases],
+        "adoption": [case.adoption for case in cases],
+        "heavy": [case.approach.heavy for case in cases],
+        **{name: accounts[name].round(1).tolist() for name in _BY_SCENARIO},
+    }
+    return {
+        **means,
+        **{name: round(total[name]) for name in ("vehicles", "arrived", "collisions", "red_runs")},
+        "throughput": round(total["throughput"] / len(cases), 3),
+        "short_headway_share": round(total["close_s"] / max(total["agent_s"], 1), 6),
+        "gridlock": total["arrived"] < total["vehicles"],
+        "scenarios": scenarios,
+    }
 
 
 @kernel

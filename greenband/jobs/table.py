@@ -9,6 +9,9 @@ from greenband.runs.validation import unknown
 
 # `evaluate` takes the first that recognises the scenario.
 JOBS = {
+    "eco": "greenband.jobs.eco:EcoJob",
+    "eco-study": "greenband.jobs.eco_study:EcoStudyJob",
+    "glosa": "greenband.jobs.eco:GlosaJob",
     "signals": "greenband.jobs.signals:SignalsJob",
     "dqn": "greenband.jobs.dqn:DQNJob",
     "linear": "greenband.jobs.linear:LinearJob",

@@ -7,10 +7,11 @@ import torch
 import tree
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.learner.torch.torch_learner import TorchLearner
-from ray.rllib.utils.metrics import NUM_ENV_STEPS_SAMPLED_LIFETIME
+from torch import Tensor
 
 from greenband.platform.rllib.algorithm import ColumnarAlgorithm, ColumnarConfig
-from greenband.platform.rllib.module import FORBIDDEN
+from greenband.platform.rllib.learner import LeanLearner
+from greenband.platform.rllib.module import FORBIDDEN, gaussian_log_density
 from greenband.platform.rllib.rollout import Rollout
 from greenband.platform.rllib.runner import ColumnarRunner
 
@@ -54,29 +55,14 @@ class ColumnarPPO(ColumnarAlgorithm):
         return tree.map_structure(lambda column: column.take(order, axis=0), rollout.rows | extra)
 
 
-class PPOLearner(TorchLearner):
-    config: Any
-
-    def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
-        parameters = self.get_parameters(self.module[module_id])
-        optimizer = torch.optim.Adam(parameters, fused=True)  # a quarter of the overhead, which small models feel
-        self.register_optimizer(
-            module_id=module_id, optimizer=optimizer, params=parameters, lr_or_lr_schedule=config.lr
-        )
-
-    def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
-        self._remaining = max(1 - (timesteps[NUM_ENV_STEPS_SAMPLED_LIFETIME] - 1) / self.config.total_updates, 0.02)
-        self._set_optimizer_lr(self.get_optimizer(), self.config.lr * self._remaining)
+class PPOLearner(LeanLearner):
+    """For a choice among actions."""
 
     def compute_loss_for_module(self, *, module_id: str, config: Any, batch: Any, fwd_out: Any) -> torch.Tensor:
-        log_odds = fwd_out[Columns.ACTION_DIST_INPUTS].log_softmax(-1)
-        log_ratio = log_odds.gather(-1, batch[Columns.ACTIONS][:, None].long())[:, 0] - batch[Columns.ACTION_LOGP]
-        ratio, advantages = log_ratio.exp(), batch[Columns.ADVANTAGES]
+        taken, entropy, barrier = self._judge(fwd_out[Columns.ACTION_DIST_INPUTS], batch[Columns.ACTIONS])
+        ratio, advantages = (taken - batch[Columns.ACTION_LOGP]).exp(), batch[Columns.ADVANTAGES]
         clipped = ratio.clamp(1 - config.clip_param, 1 + config.clip_param)
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
-        entropy = -(log_odds.exp() * log_odds).sum(-1).mean()
-        # Entropy's pull fades as an action becomes rare, so a seldom useful one is lost for good. This pull does not.
-        barrier = -log_odds.masked_fill(log_odds < FORBIDDEN / 2, 0).sum(-1).mean()
         bonus = self._remaining * (config.entropy_coeff * entropy - config.barrier_coeff * barrier)
 
         errors = fwd_out[Columns.VF_PREDS] - batch[Columns.VALUE_TARGETS]
@@ -85,15 +71,19 @@ class PPOLearner(TorchLearner):
         self._figures = module_id, {"policy_loss": policy_loss, "vf_loss": vf_loss, "entropy": entropy}
         return policy_loss + config.vf_loss_coeff * vf_loss - bonus
 
-    def postprocess_gradients(self, gradients_dict: Any) -> Any:
-        return gradients_dict
+    def _judge(self, inputs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | float]:
+        """The log probability of each action taken, the mean entropy, and the penalty for giving up on an action."""
+        log_odds = inputs.log_softmax(-1)
+        taken = log_odds.gather(-1, actions[:, None].long())[:, 0]
+        entropy = -(log_odds.exp() * log_odds).sum(-1).mean()
+        # Entropy's pull fades as an action becomes rare, so a seldom useful one is lost for good. This pull does not.
+        return taken, entropy, -log_odds.masked_fill(log_odds < FORBIDDEN / 2, 0).sum(-1).mean()
 
-    def apply_gradients(self, gradients_dict: Any) -> None:
-        """RLlib clips and checks tensor by tensor, which takes as long as a small model's backward pass."""
-        if torch.nn.utils.clip_grad_norm_(self._params.values(), self.config.grad_clip, foreach=True).isfinite():
-            self.get_optimizer().step()
 
-    def after_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
-        super().after_gradient_based_update(timesteps=timesteps)
-        module_id, figures = self._figures
-        self.metrics.log_dict({name: value.item() for name, value in figures.items()}, key=module_id, reduce="mean")
+class GaussianPPOLearner(PPOLearner):
+    """For continuous actions."""
+
+    def _judge(self, inputs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | float]:
+        means, log_deviations = inputs
+        noise = (actions - means) * (-log_deviations).exp()
+        return gaussian_log_density(noise, log_deviations), log_deviations.sum(), 0.0

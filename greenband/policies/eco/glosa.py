@@ -12,18 +12,18 @@ from greenband.scenarios.eco.approach import ACCEL_MPS2
 class Glosa(NamedTuple):
     """A vehicle that would have to wait glides at the steady speed that reaches the back of its queue as that moves.
 
-    The defaults are those that `greenband tune glosa` finds on the training contexts.
+    The defaults were found by the search of `greenband tune glosa`, on the training contexts.
     """
 
-    standoff_m: float = 20.0  # it aims for a point this far before the line,
-    lead_s: float = 3.0  # this long before its turn
-    queue_mps: float = 2.0  # for each second of green that goes to those ahead, the point lies further back
-    queue_lead: float = 0.3  # and is reached earlier
-    gain_hz: float = 0.5  # how fast it closes on that speed
-    brake_mps2: float = 1.0  # the most that it brakes for it
-    patience_s: float = 1.0  # a shorter wait is ignored
-    hope_s: float = 1.0  # it still tries for a green that the forecast misses by less
-    accel_mps2: float = 1.4  # when it has no reason to wait
+    standoff_m: float = 16.7  # it aims for a point this far before the line,
+    lead_s: float = 0.85  # this long before its turn
+    queue_mps: float = 1.39  # for each second of green that goes to those ahead, the point lies further back
+    queue_lead: float = 0.16  # and is reached earlier
+    gain_hz: float = 0.47  # how fast it closes on that speed
+    brake_mps2: float = 0.93  # the most that it brakes for it
+    patience_s: float = 1.23  # a shorter wait is ignored
+    hope_s: float = 0.1  # it still tries for a green that the forecast misses by less
+    accel_mps2: float = 1.22  # when it has no reason to wait
 
     def act(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
         seen = named(states)

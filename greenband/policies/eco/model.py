@@ -1,5 +1,6 @@
 """The network that learns a residual on the nominal acceleration."""
 
+import math
 from collections.abc import Mapping
 
 import torch
@@ -13,12 +14,13 @@ class Residual(nn.Module):
 
     scales: Tensor
 
-    def __init__(self, hidden: int) -> None:
+    def __init__(self, hidden: int, exploration_mps2: float = 1.0) -> None:
         super().__init__()
         self.register_buffer("scales", 0.5 / torch.tensor([*FEATURES.values(), 1.0]))
         self.first = nn.Linear(len(FEATURES) + 1, hidden)
         self.second = nn.Linear(hidden, hidden)
         self.heads = nn.Linear(hidden, 2)
+        self.log_deviation = nn.Parameter(torch.tensor([math.log(exploration_mps2)]))
         nn.init.normal_(self.first.weight, std=0.5)
         nn.init.zeros_(self.heads.weight)
         nn.init.zeros_(self.heads.bias)

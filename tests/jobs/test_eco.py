@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+import greenband
+from greenband.evaluation.eco_savings import change, groups, totals_by_controller
+from greenband.policies.eco.glosa import Glosa
+from greenband.policies.eco.loading import load_driver
+
+TABLE = (
+    "name,lanes,length_m,limit_mps,inflow_vph,green_share\nA,1,200,13,800,0.45\nB,2,150,11,300,0.5\nC,0,90,13,9,0.5\n"
+)
+
+
+def test_evaluating_a_table_gives_the_figures_the_split_and_the_rows_left_out(tmp_path):
+    (tmp_path / "roads.csv").write_text(TABLE)
+    result = greenband.evaluate(tmp_path / "roads.csv", "idm", "glosa", adoption=1, window_s=200, out=tmp_path / "out")
+    idm, glosa = result.rows
+    assert idm["engine"] == "sumo" and idm["vehicles"] == glosa["vehicles"] == glosa["arrived"]
+    assert all(glosa[name] < idm[name] for name in ("co2_g", "phemlight_co2_g", "delay_s", "stops"))
+    assert {"sumo_co2_g", "throughput", "jerk_mps3"} <= set(idm)
+    assert all(text in str(result) for text in ("heavy", "other", "line 4: the number of lanes is 0"))
+    assert "kerb lane" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_mistyped_controller_gets_a_suggestion():
+    with pytest.raises(greenband.UserError, match="did you mean 'glosa'"):
+        greenband.evaluate("eco-600", "idm", "glossa")
+
+
+def test_savings_pool_the_scenarios_and_seeds():
+    def row(controller, co2_g):
+        labels = {"name": ["a", "b"], "adoption": [1, 1], "heavy": [True, False]}
+        same = {name: [10, 10] for name in ("vehicles", "phemlight_co2_g", "travel_time_s", "throughput")}
+        return {"controller": controller, "scenarios": labels | same | {"co2_g": co2_g, "least_co2_g": [50, 50]}}
+
+    totals = totals_by_controller([row("idm", [300, 100])] * 2 + [row("mine", [200, 100]), row("mine", [180, 120])])
+    found = change(totals["mine"], totals["idm"], groups(totals["idm"])[1, "all"])
+    assert (found.co2, found.worse, found.bound, found.travel_time) == pytest.approx((-0.25, 0.5, -0.75, 0))
+
+
+def test_tuning_glosa_gives_a_controller(shared_ray, tmp_path):
+    small = {"rounds": 2, "population": 2, "approaches": 2, "contexts": 1, "window_s": 60, "cpus": 1}
+    tuned = load_driver(greenband.tune("glosa", out=tmp_path / "run", **small).folder)
+    assert isinstance(tuned, Glosa) and tuned != Glosa()
+
+
+def test_the_study_learns_from_scratch_and_draws_its_figures(shared_ray, tmp_path):
+    small = {"steps": 300_000, "cases": 8, "minibatch": 256, "contexts": 3, "window_s": 60, "adoption": 1, "cpus": 1}
+    result = greenband.tune("eco-study", out=tmp_path / "run", validations=1, **small)
+    study = json.loads((result.folder / "study.json").read_bytes())
+    co2_g = {row["controller"]: row["co2_g"] for row in study["rows"]}
+    assert set(co2_g) == {"idm", "glosa", "MRTL", "MTL"}
+    untrained = greenband.evaluate(
+        "eco-600", result.trials[1].folder(result.folder) / "initial.safetensors", contexts=3, window_s=60, adoption=1
+    )
+    assert co2_g["MTL"] < 0.9 * untrained.rows[0]["co2_g"]
+    assert not any(point["collisions"] or point["red_runs"] for point in study["noise"])
+    assert all((result.folder / f"{name}.png").stat().st_size for name in ("contexts", "noise", "trajectories"))
