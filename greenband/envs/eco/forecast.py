@@ -31,21 +31,39 @@ def recovery_s(car: Record) -> float:
 def forecast(
     car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float
 ) -> tuple[float, float, float]:
-    """The time until it crosses, the green left at its turn, and the green gone when it crosses. Sets its delay."""
-    headway_s = (_EQUIPPED_HEADWAY_S if car.equipped else _HUMAN_HEADWAY_S) + _SPACING_M / car.desired_mps
+    """The time until it crosses, the green left at its turn, and the green gone when it crosses."""
+    crossing_s = max(earliest_s, leader_s + _headway_s(car))
+    margin_s, into_s = _place_in_cycle(car, road, cycle_s + crossing_s)
+    if margin_s < 0:
+        return crossing_s + road.cycle_s - into_s + _START_S, margin_s, _START_S
+    if into_s < _START_S and into_s < crossing_s:
+        return crossing_s - into_s + _START_S, margin_s, _START_S
+    return crossing_s, margin_s, into_s
+
+
+@inlined
+def smooth_forecast(car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float) -> float:
+    """Set its delay, and return its turn. For the reward, neither may jump as a near thing goes this way and that."""
+    headway_s = _headway_s(car)
     crossing_s = max(earliest_s, leader_s + headway_s)
-    cycles = math.floor((cycle_s + crossing_s) / road.cycle_s)
-    into_s = cycle_s + crossing_s - cycles * road.cycle_s
-    usable_s = road.green_s + max(
-        car.desired_mps / (2 * DECEL_MPS2) - 0.7, 0.0
-    )  # those too near to stop use the yellow
-    margin_s = usable_s - into_s
-    # So that the delay does not jump by a whole red as a near thing goes this way and that.
+    margin_s, into_s = _place_in_cycle(car, road, cycle_s + crossing_s)
+    closed_s = road.cycle_s - into_s - margin_s + _START_S - headway_s
     doubt = min(max(0.5 - margin_s / min(0.6 + 0.2 * crossing_s, 6.0), 0.0), 1.0) - (margin_s < 0)
     if margin_s < 0:
-        crossing_s, into_s = crossing_s + road.cycle_s - into_s + _START_S, _START_S
-    elif cycles and into_s < _START_S:
-        crossing_s, into_s = crossing_s - into_s + _START_S, _START_S
-    delay_s = max(crossing_s - car.distance_m / car.desired_mps, recovery_s(car))
-    car.delay_s = delay_s + doubt * (road.cycle_s - usable_s + _START_S)
-    return crossing_s, margin_s, into_s
+        crossing_s += closed_s + min(margin_s + headway_s, 0.0)
+    elif into_s < _START_S and into_s < crossing_s and crossing_s == earliest_s:
+        crossing_s += _START_S - into_s
+    car.delay_s = max(crossing_s - car.distance_m / car.desired_mps, recovery_s(car)) + doubt * closed_s
+    return crossing_s
+
+
+@inlined
+def _headway_s(car: Record) -> float:
+    return (_EQUIPPED_HEADWAY_S if car.equipped else _HUMAN_HEADWAY_S) + _SPACING_M / car.desired_mps
+
+
+@inlined
+def _place_in_cycle(car: Record, road: Record, time_s: float) -> tuple[float, float]:
+    """The time left to cross in, and the time since the green began. Those too near to stop use some yellow."""
+    into_s = time_s - road.cycle_s * math.floor(time_s / road.cycle_s)
+    return road.green_s + max(car.desired_mps / (2 * DECEL_MPS2) - 0.7, 0.0) - into_s, into_s

@@ -1,6 +1,6 @@
 """What each equipped vehicle sees: itself, its neighbours, the signal, the forecast, its limit and the context."""
 
-from greenband.envs.eco.forecast import forecast, free_s, recovery_s
+from greenband.envs.eco.forecast import forecast, free_s, recovery_s, smooth_forecast
 from greenband.envs.eco.records import Record, Table
 from greenband.envs.eco.safety import safe_speeds
 from greenband.envs.eco.tracking import cycle_time_s
@@ -24,15 +24,16 @@ def observe(cars: Table, order: Table, roads: Table, kinds: Table, now_s: float,
 
 @inlined
 def _observe_track(cars: Table, track: Table, road: Record, kind: Record, now_s: float, states: Table) -> None:
-    cycle_s, crossing_s, ahead = cycle_time_s(road, now_s), -_FAR, 0
+    cycle_s, crossing_s, smooth_s, ahead = cycle_time_s(road, now_s), -_FAR, -_FAR, 0
     for place in range(len(track)):
         car = cars[track[place]]
         if car.distance_m < 0:
             car.delay_s, crossing_s = recovery_s(car), car.distance_m / max(car.speed_mps, 1.0)
-            earliest_s, margin_s, into_s = crossing_s, 0.0, 0.0
+            earliest_s, smooth_s, margin_s, into_s = crossing_s, crossing_s, 0.0, 0.0
         else:
             earliest_s = free_s(car)
             crossing_s, margin_s, into_s = forecast(car, road, cycle_s, earliest_s, crossing_s)
+            smooth_s = smooth_forecast(car, road, cycle_s, earliest_s, smooth_s)
             ahead += 1
         if car.agent < 0:
             continue

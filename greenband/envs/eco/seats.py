@@ -12,6 +12,7 @@ class Seats:
 
     def __init__(self, count: int) -> None:
         self.alive, self.first, self.terminated = np.zeros((3, count), np.bool_)
+        self.first[:] = True  # nothing of an earlier episode carries over
         self.car = np.zeros(count, np.int32)  # the row of the last vehicle in each slot
         self.engine_slot = np.zeros(count, np.int32)
         self._free, self._free_count = np.arange(count, dtype=np.int32)[::-1].copy(), count

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from greenband.jit import kernel
 
+_SLOT = np.dtype([("future", np.float64), ("trace", np.float64), ("has_future", np.bool_)], align=True)
+
 
 @dataclass(frozen=True, eq=False)
 class Rollout:
@@ -29,10 +31,10 @@ class Rollout:
         """
         advantages = np.zeros(len(values), np.float32)
         known = np.zeros(len(values), np.bool_)
-        row = np.cumsum(self.due) - 1
-        columns: list[Any] = [row, self.due, self.first, self.reward, self.terminated]
-        row, due, first, reward, terminated = (column.reshape(len(self.due), -1) for column in columns)
-        _estimate(row, due, first, reward, terminated, values, gamma, lambda_, advantages, known)
+        columns: list[Any] = [self.due, self.first, self.reward, self.terminated]
+        due, first, reward, terminated = (column.reshape(len(self.due), -1) for column in columns)
+        slots = np.zeros(due.shape[1], _SLOT)
+        _estimate(due, first, reward, terminated, values, gamma, lambda_, slots, advantages, known)
         return advantages, known
 
     def after(self, earlier: "Rollout") -> "Rollout":
@@ -40,9 +42,11 @@ class Rollout:
 
         Dropping those would drop mostly the actions that take long to play out.
         """
-        ended = earlier.due | earlier.first | earlier.terminated
-        last = len(ended) - 1 - ended[::-1].argmax(axis=0)
-        open_ = earlier.due & ~earlier.terminated & (np.arange(len(ended))[:, None, None] == last) & ~self.first[0]
+        open_, unclosed = np.zeros_like(earlier.due), ~self.first[0]
+        for time in reversed(range(len(open_))):
+            unclosed &= ~earlier.terminated[time]
+            open_[time] = unclosed & earlier.due[time]
+            unclosed &= ~(earlier.due[time] | earlier.first[time])
         if not open_.any():
             return self
         start, kept = open_.any(axis=(1, 2)).argmax(), np.flatnonzero(open_[earlier.due])
@@ -58,7 +62,6 @@ class Rollout:
 
 @kernel
 def _estimate(
-    row: NDArray[np.int64],
     due: NDArray[np.bool_],
     first: NDArray[np.bool_],
     reward: NDArray[np.float32],
@@ -66,20 +69,22 @@ def _estimate(
     values: NDArray[np.float32],
     gamma: float,
     lambda_: float,
+    slots: NDArray[Any],
     advantages: NDArray[np.float32],
     known: NDArray[np.bool_],
 ) -> None:
-    for slot in range(due.shape[1]):
-        has_future, future, trace = False, 0.0, 0.0
-        for time in range(due.shape[0] - 1, -1, -1):
-            if terminated[time, slot]:
-                has_future, future, trace = True, 0.0, 0.0
-            future = reward[time, slot] + gamma * future
-            trace *= gamma * lambda_
-            if due[time, slot]:
-                here = row[time, slot]
-                trace = future - values[here] + trace if has_future else 0.0
-                advantages[here], known[here] = trace, has_future
-                has_future, future = True, values[here]
-            if first[time, slot]:
-                has_future = False
+    row = len(values)
+    for time in range(due.shape[0] - 1, -1, -1):
+        for index in range(due.shape[1] - 1, -1, -1):
+            slot = slots[index]
+            if terminated[time, index]:
+                slot.has_future, slot.future, slot.trace = True, 0.0, 0.0
+            slot.future = reward[time, index] + gamma * slot.future
+            slot.trace *= gamma * lambda_
+            if due[time, index]:
+                row -= 1
+                slot.trace = slot.future - values[row] + slot.trace if slot.has_future else 0.0
+                advantages[row], known[row] = slot.trace, slot.has_future
+                slot.has_future, slot.future = True, values[row]
+            if first[time, index]:
+                slot.has_future = False
