@@ -53,12 +53,14 @@ class EcoEnv:
         engine: str = "fast",
         nominal: Driver | None = None,
         training: bool = False,
+        decision_s: int = 1,
     ) -> None:
         self.episodes, self.settings, self.agents = episodes, settings, agents
         self._engine_name, self._nominal, self._training = engine, nominal, training
         self._observation = {"vehicle": np.zeros((1, agents, len(FEATURES)), np.float32)}
+        self._advised, self._decision_s = np.zeros(agents, np.float32), decision_s
         if nominal:
-            self._observation["nominal"] = np.zeros((1, agents, 1), np.float32)
+            self._observation["nominal"] = self._advised[None, :, None]
         self._states = named(self._observation["vehicle"][0])
         shapes = {name: array.shape[2:] for name, array in self._observation.items()}
         self.observation_space = spaces.Dict({name: spaces.Box(-np.inf, np.inf, shapes[name]) for name in shapes})
@@ -74,25 +76,21 @@ class EcoEnv:
         self.seats, self._random = Seats(self.agents), np.random.default_rng(roads.seed)
         self._lights = np.zeros((1, 1, roads.scenario.signal_count), np.uint8)  # unread, as the programs run
         self._end_s = roads.scenario.demand.last_departure_s if self._training else roads.scenario.end_s
-        self._measured_s = 0.0
-        return self._observe()
+        self._measured_s, self._residuals = 0.0, np.zeros(self.agents, np.float32)
+        self._look()
+        return self._report(self.engine.backlog[0].copy())
 
     def step(self, actions: NDArray[Any]) -> Step:
-        """Noise is added first, and the safety limit applies last."""
-        settings, agents = self.settings, np.flatnonzero(self.seats.alive)
-        wanted = actions.reshape(self.agents)
-        if settings.noise or settings.bias:
-            wanted = wanted.astype(np.float32)
-            wanted[agents] += self._random.normal(settings.bias, settings.noise, len(agents))
-        commands = np.full((1, self.engine.slots_used[0]), np.nan, np.float32)
-        commands[0, self.seats.engine_slot[agents]] = limited(wanted, self._states)[agents]
-        self.engine.advance(self._lights, commands)
-        self.traffic.follow(self.engine)
-        self.seats.update(self.traffic)
-        self.vehicle_steps += len(self.traffic.order)
-        if not self._training:
-            self.traffic.check_gaps()
-        return self._observe()
+        """Each agent keeps its action's distance from the nominal one until it is next due."""
+        self._residuals[self._choosing] = actions.reshape(self.agents)[self._choosing] - self._advised[self._choosing]
+        self.seats.begin_step()
+        waited_s = np.zeros_like(self.engine.backlog[0])
+        for _ in range(self._decision_s):
+            self._drive(self._advised + self._residuals)
+            self._residuals[self.seats.first] = 0
+            waited_s += self.engine.backlog[0]
+            self._look()
+        return self._report(waited_s)
 
     def metrics(self) -> dict[str, float]:
         """Means over the vehicles that have left since the last call, and the vehicle steps so far."""
@@ -105,18 +103,34 @@ class EcoEnv:
         if hasattr(self, "engine"):
             self.engine.close()
 
-    def _observe(self) -> Step:
-        traffic, seats, states, now_s = self.traffic, self.seats, self._states, float(self.engine.time_s[0])
-        known = traffic.cars, traffic.order, traffic.roads
-        observe(*known, KINDS, now_s, states)
-        reward = np.zeros(self.agents, np.float32)
-        share_costs(
-            *known, traffic.tables[0], self.engine.backlog[0], self.settings.time_gps, self.settings.care, reward
-        )
-        due = seats.alive & (states["highest_mps2"] - states["lowest_mps2"] > _LEAST_CHOICE_MPS2)
-        if self._nominal and len(rows := np.flatnonzero(due)):
-            seen = self._observation["vehicle"][0].take(rows, axis=0)
-            self._observation["nominal"][0, rows, 0] = limited(self._nominal.act(seen), named(seen))
-        done = np.array([now_s >= self._end_s or not traffic.remaining])
+    def _drive(self, wanted: NDArray[np.float32]) -> None:
+        """Noise is added first, and the safety limit applies last."""
+        settings, agents = self.settings, np.flatnonzero(self.seats.alive)
+        if settings.noise or settings.bias:
+            wanted[agents] += self._random.normal(settings.bias, settings.noise, len(agents))
+        commands = np.full((1, self.engine.slots_used[0]), np.nan, np.float32)
+        commands[0, self.seats.engine_slot[agents]] = limited(wanted, self._states)[agents]
+        self.engine.advance(self._lights, commands)
+        self.traffic.follow(self.engine)
+        self.seats.update(self.traffic)
+        self.vehicle_steps += len(self.traffic.order)
+        if not self._training:
+            self.traffic.check_gaps()
+
+    def _look(self) -> None:
+        traffic, states = self.traffic, self._states
+        observe(traffic.cars, traffic.order, traffic.roads, KINDS, float(self.engine.time_s[0]), states)
+        self._due = self.seats.alive & (states["highest_mps2"] - states["lowest_mps2"] > _LEAST_CHOICE_MPS2)
+        self._choosing = np.flatnonzero(self._due)
+        if self._nominal and len(self._choosing):
+            seen = self._observation["vehicle"][0].take(self._choosing, axis=0)
+            self._advised[self._choosing] = limited(self._nominal.act(seen), named(seen))
+
+    def _report(self, waited_s: NDArray[np.int32]) -> Step:
+        traffic, seats, settings = self.traffic, self.seats, self.settings
+        reward, weights = np.zeros(self.agents, np.float32), (settings.time_gps, settings.care, settings.team)
+        share_costs(traffic.cars, traffic.order, traffic.roads, traffic.tables[0], waited_s, weights, reward)
+        reward[seats.first] = 0
+        done = np.array([self.engine.time_s[0] >= self._end_s or not traffic.remaining])
         alive, first, terminated = seats.alive[None], seats.first[None], seats.terminated[None]
-        return Step(self._observation, reward[None], alive, first, due[None], terminated, done)
+        return Step(self._observation, reward[None], alive, first, self._due[None], terminated, done)

@@ -18,13 +18,13 @@ def free_s(car: Record) -> float:
     gaining_m = (car.desired_mps**2 - speed_mps**2) / (2 * ACCEL_MPS2)
     if car.distance_m < gaining_m:
         return (math.sqrt(speed_mps**2 + 2 * ACCEL_MPS2 * car.distance_m) - speed_mps) / ACCEL_MPS2
-    return car.distance_m / car.desired_mps + recovery_s(car)
+    return car.distance_m / car.desired_mps + recovery_s(speed_mps, car.desired_mps)
 
 
 @inlined
-def recovery_s(car: Record) -> float:
-    """The time lost in regaining its desired speed."""
-    return max(car.desired_mps - car.speed_mps, 0.0) ** 2 / (2 * ACCEL_MPS2 * car.desired_mps)
+def recovery_s(speed_mps: float, desired_mps: float) -> float:
+    """The time lost in regaining the desired speed."""
+    return max(desired_mps - speed_mps, 0.0) ** 2 / (2 * ACCEL_MPS2 * desired_mps)
 
 
 @inlined
@@ -32,8 +32,9 @@ def forecast(
     car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float
 ) -> tuple[float, float, float]:
     """The time until it crosses, the green left at its turn, and the green gone when it crosses."""
-    crossing_s = max(earliest_s, leader_s + _headway_s(car))
-    margin_s, into_s = _place_in_cycle(car, road, cycle_s + crossing_s)
+    headway_s = (_EQUIPPED_HEADWAY_S if car.equipped else _HUMAN_HEADWAY_S) + _SPACING_M / car.desired_mps
+    crossing_s = max(earliest_s, leader_s + headway_s)
+    margin_s, into_s = place_in_cycle(car, road, cycle_s + crossing_s)
     if margin_s < 0:
         return crossing_s + road.cycle_s - into_s + _START_S, margin_s, _START_S
     if into_s < _START_S and into_s < crossing_s:
@@ -42,28 +43,7 @@ def forecast(
 
 
 @inlined
-def smooth_forecast(car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float) -> float:
-    """Set its delay, and return its turn. For the reward, neither may jump as a near thing goes this way and that."""
-    headway_s = _headway_s(car)
-    crossing_s = max(earliest_s, leader_s + headway_s)
-    margin_s, into_s = _place_in_cycle(car, road, cycle_s + crossing_s)
-    closed_s = road.cycle_s - into_s - margin_s + _START_S - headway_s
-    doubt = min(max(0.5 - margin_s / min(0.6 + 0.2 * crossing_s, 6.0), 0.0), 1.0) - (margin_s < 0)
-    if margin_s < 0:
-        crossing_s += closed_s + min(margin_s + headway_s, 0.0)
-    elif into_s < _START_S and into_s < crossing_s and crossing_s == earliest_s:
-        crossing_s += _START_S - into_s
-    car.delay_s = max(crossing_s - car.distance_m / car.desired_mps, recovery_s(car)) + doubt * closed_s
-    return crossing_s
-
-
-@inlined
-def _headway_s(car: Record) -> float:
-    return (_EQUIPPED_HEADWAY_S if car.equipped else _HUMAN_HEADWAY_S) + _SPACING_M / car.desired_mps
-
-
-@inlined
-def _place_in_cycle(car: Record, road: Record, time_s: float) -> tuple[float, float]:
+def place_in_cycle(car: Record, road: Record, time_s: float) -> tuple[float, float]:
     """The time left to cross in, and the time since the green began. Those too near to stop use some yellow."""
     into_s = time_s - road.cycle_s * math.floor(time_s / road.cycle_s)
     return road.green_s + max(car.desired_mps / (2 * DECEL_MPS2) - 0.7, 0.0) - into_s, into_s

@@ -1,6 +1,7 @@
 """What each equipped vehicle sees: itself, its neighbours, the signal, the forecast, its limit and the context."""
 
-from greenband.envs.eco.forecast import forecast, free_s, recovery_s, smooth_forecast
+from greenband.envs.eco.delay import forecast_delay
+from greenband.envs.eco.forecast import forecast, free_s
 from greenband.envs.eco.records import Record, Table
 from greenband.envs.eco.safety import safe_speeds
 from greenband.envs.eco.tracking import cycle_time_s
@@ -24,17 +25,17 @@ def observe(cars: Table, order: Table, roads: Table, kinds: Table, now_s: float,
 
 @inlined
 def _observe_track(cars: Table, track: Table, road: Record, kind: Record, now_s: float, states: Table) -> None:
-    cycle_s, crossing_s, smooth_s, ahead = cycle_time_s(road, now_s), -_FAR, -_FAR, 0
+    cycle_s, crossing_s, turn_s, ahead = cycle_time_s(road, now_s), -_FAR, -_FAR, 0
     for place in range(len(track)):
         car = cars[track[place]]
         if car.distance_m < 0:
-            car.delay_s, crossing_s = recovery_s(car), car.distance_m / max(car.speed_mps, 1.0)
-            earliest_s, smooth_s, margin_s, into_s = crossing_s, crossing_s, 0.0, 0.0
+            crossing_s = car.distance_m / max(car.speed_mps, 1.0)
+            earliest_s, margin_s, into_s = crossing_s, 0.0, 0.0
         else:
             earliest_s = free_s(car)
             crossing_s, margin_s, into_s = forecast(car, road, cycle_s, earliest_s, crossing_s)
-            smooth_s = smooth_forecast(car, road, cycle_s, earliest_s, smooth_s)
             ahead += 1
+        turn_s, slack_s = forecast_delay(car, road, cycle_s, earliest_s, turn_s)
         if car.agent < 0:
             continue
 
@@ -58,7 +59,7 @@ def _observe_track(cars: Table, track: Table, road: Record, kind: Record, now_s:
         state.green_left_s = max(road.green_s - cycle_s, 0.0)
         state.green_in_s = 0.0 if cycle_s < road.green_s else road.cycle_s - cycle_s
         state.crossing_s, state.spare_s = crossing_s, crossing_s - earliest_s
-        state.margin_s, state.into_green_s = margin_s, into_s
+        state.margin_s, state.into_green_s, state.slack_s = margin_s, into_s, slack_s
         state.steady_faster_mps = max(car.distance_m, 0.0) / max(crossing_s, 0.01) - car.speed_mps
         state.length_m, state.lanes, state.slope, state.limit_mps = (
             road.length_m,

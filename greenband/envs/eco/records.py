@@ -28,9 +28,8 @@ CAR = np.dtype(
         ("accel_mps2", _F),
         ("desired_mps", _F),
         ("delay_s", _F),  # forecast for the rest of its trip
-        ("outlook_g", _F),  # the same for its cost
+        ("trip_g", _F),  # what its whole trip was last forecast to cost
         ("cruising_gpm", _F),  # the cost of a metre at its desired speed
-        ("step_g", _F),  # emitted in the last second
         ("due_s", _I),
         ("seen_s", _I),  # 0 until it enters
         ("crossed_s", _I),  # 0 until it passes the line
@@ -68,6 +67,7 @@ FEATURES = {
     "green_in_s": 15.0,  # 0 during a green
     "crossing_s": 15.0,  # the forecast: when it can cross the line, given the signal and those ahead
     "spare_s": 8.0,  # how much later that is than on an empty road under green
+    "slack_s": 4.0,  # the time that it can lose without holding up itself or those behind
     "margin_s": 6.0,  # green left when its turn comes; negative by the time that it misses one
     "into_green_s": 10.0,  # how long its green will have lasted when it crosses
     "steady_faster_mps": 4.0,  # how much faster the steady speed is that reaches the line just then

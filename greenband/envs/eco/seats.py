@@ -8,7 +8,7 @@ from greenband.jit import kernel
 
 
 class Seats:
-    """A slot is not used again in the step that frees it. A vehicle that finds none stays with its driver."""
+    """A slot is not used again in the second that frees it. A vehicle that finds none stays with its driver."""
 
     def __init__(self, count: int) -> None:
         self.alive, self.first, self.terminated = np.zeros((3, count), np.bool_)
@@ -17,8 +17,10 @@ class Seats:
         self.engine_slot = np.zeros(count, np.int32)
         self._free, self._free_count = np.arange(count, dtype=np.int32)[::-1].copy(), count
 
-    def update(self, traffic: Traffic) -> None:
+    def begin_step(self) -> None:
         self.first[:] = self.terminated[:] = False
+
+    def update(self, traffic: Traffic) -> None:
         arrays = self.alive, self.first, self.terminated, self.car, self.engine_slot, self._free
         self._free_count = _update(traffic.cars, traffic.order, traffic.left, *arrays, self._free_count)
 

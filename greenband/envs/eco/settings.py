@@ -13,7 +13,8 @@ class EcoSettings(BaseModel):
     noise: float = Field(0.0, ge=0, le=100, description="deviation of the noise on each acceleration, in m/s2")
     bias: float = Field(0.0, ge=-100, le=100, description="mean of that noise")
     time_gps: float = Field(0.3, ge=0, description="the reward's price of a second of travel, in grams of CO2")
-    care: float = Field(0.85, ge=0, le=1, description="the reward counts the nth vehicle behind by this to the power n")
+    care: float = Field(0.95, ge=0, le=1, description="the reward counts the nth vehicle behind by this to the power n")
+    team: float = Field(0.5, ge=0, le=1, description="the whole approach's share in the reward, were all others human")
 
     @property
     def adoptions(self) -> tuple[float, ...]:

@@ -98,9 +98,8 @@ def _follow(
 @inlined
 def _drive(car: Record, road: Record, tables: Table, speed_mps: float) -> None:
     accel_mps2 = speed_mps - car.speed_mps
-    for model in range(len(tables) - 1, -1, -1):
-        car.step_g = co2_gps(tables[model], speed_mps, accel_mps2, road.slope_deg)
-        car.co2_g[model] += car.step_g
+    for model in range(len(tables)):
+        car.co2_g[model] += co2_gps(tables[model], speed_mps, accel_mps2, road.slope_deg)
     car.stops += (speed_mps < STOPPED_MPS) & (car.speed_mps >= STOPPED_MPS)
     car.jerk_mps3 += abs(accel_mps2 - car.accel_mps2)
     car.accel_mps2 = accel_mps2

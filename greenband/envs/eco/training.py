@@ -42,10 +42,14 @@ class TrainingRoads:
     engine: str
     at_once: int
     nominal: Driver
+    decision_s: int
 
     def __call__(self, seed: Sequence[int]) -> EcoEnv:
         episodes = staggered_episodes(self.approaches, self.settings, self.at_once, seed)
-        return EcoEnv(episodes, self.settings, self.at_once * SLOTS_PER_CASE, self.engine, self.nominal, training=True)
+        slots = self.at_once * SLOTS_PER_CASE
+        return EcoEnv(
+            episodes, self.settings, slots, self.engine, self.nominal, training=True, decision_s=self.decision_s
+        )
 
     def __deepcopy__(self, memo: object) -> "TrainingRoads":
         return self  # RLlib copies its configuration often, and this never changes

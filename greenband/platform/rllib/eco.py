@@ -11,7 +11,7 @@ from greenband.platform.rllib.ppo import ColumnarPPOConfig, GaussianPPOLearner
 from greenband.policies.eco.loading import JOB, describe_nominal, load_driver
 from greenband.policies.eco.model import Residual
 
-_ROLLOUT_S = 48
+_ROLLOUT_STEPS = 32
 _VALUE_PER_G = 1 / 30
 _ITERATIONS = 40  # each is a point on TensorBoard's curves, and a chance to write a checkpoint
 _MOST_UPDATES_PER_ITERATION = 25
@@ -19,20 +19,22 @@ _MOST_UPDATES_PER_ITERATION = 25
 
 def configure(job: Any) -> ColumnarPPOConfig:
     settings, nominal = job.settings, load_driver(job.settings.nominal)
-    per_update = _ROLLOUT_S * settings.cases * SLOTS_PER_CASE * max(settings.runners, 1)
+    per_update = _ROLLOUT_STEPS * settings.cases * SLOTS_PER_CASE * max(settings.runners, 1)
     updates = max(1, math.ceil(settings.steps / per_update))
     engine = settings.engine or "fast"
     config = ColumnarPPOConfig().update_from_dict(
         {
-            "make_env": TrainingRoads(job.contexts.training, settings, engine, settings.cases, nominal),
-            "rollout_steps": _ROLLOUT_S,
+            "make_env": TrainingRoads(
+                job.contexts.training, settings, engine, settings.cases, nominal, settings.decision_s
+            ),
+            "rollout_steps": _ROLLOUT_STEPS,
             "total_updates": updates,
             "updates_per_iteration": min(math.ceil(updates / _ITERATIONS), _MOST_UPDATES_PER_ITERATION),
             "lr": settings.lr,
             "num_epochs": settings.epochs,
             "minibatch_size": settings.minibatch,
-            "gamma": math.exp(-1 / settings.horizon_s),
-            "lambda_": math.exp(-1 / settings.trace_s),
+            "gamma": math.exp(-settings.decision_s / settings.horizon_s),
+            "lambda_": math.exp(-settings.decision_s / settings.trace_s),
             "clip_param": settings.clip,
             "entropy_coeff": settings.entropy,
             "reward_scale": _VALUE_PER_G,
