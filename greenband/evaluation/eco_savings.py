@@ -38,7 +38,7 @@ def totals_by_controller(rows: Iterable[Mapping[str, Any]]) -> dict[str, Totals]
 
 def groups(totals: Totals) -> dict[tuple[float, str], NDArray[np.bool_]]:
     """The scenarios of each adoption: the heavy ones, the others, and all where there are both."""
-    found = {}
+    found: dict[tuple[float, str], NDArray[np.bool_]] = {}
     for adoption in np.unique(totals["adoption"]).tolist():
         among = (totals["adoption"] == adoption) & (totals["vehicles"] > 0)
         kinds = {"heavy": among & totals["heavy"], "other": among & ~totals["heavy"]}

@@ -24,11 +24,14 @@ def safe_speeds(
     speed_mps, distance_m = float(car.speed_mps), float(car.distance_m)
     gentle_mps, hardest_mps = max(speed_mps - DECEL_MPS2, 0.0), max(speed_mps - EMERGENCY_MPS2, 0.0)
     highest_mps = min(speed_mps + ACCEL_MPS2, max(car.desired_mps, gentle_mps))
-    if gap_m < horizon_m(highest_mps, kind, 1.0) + highest_mps + MIN_GAP_M:
+    if gap_m < horizon_m(highest_mps, kind, 1.0) + highest_mps + DECEL_MPS2:
         headway_mps = (gap_m + max(leader_mps - DECEL_MPS2, 0.0)) / (1 + HEADWAY_S)
         clear_mps = gap_m - _LEAST_GAP_M + max(leader_mps - EMERGENCY_MPS2, 0.0)  # however hard the leader brakes
-        following_mps = reacting_mps(speed_mps, gap_m - MIN_GAP_M, leader_mps, kind, 1.0)
-        highest_mps = max(min(highest_mps, following_mps, clear_mps, max(headway_mps, gentle_mps)), hardest_mps)
+        spare_m = max(MIN_GAP_M, min(speed_mps, DECEL_MPS2) * HEADWAY_S)  # so that the headway lasts through a stop
+        following_mps = reacting_mps(speed_mps, gap_m - spare_m, leader_mps, kind, 1.0)
+        if gap_m < HEADWAY_S * speed_mps - _LEAST_GAP_M:  # a human has cut in, which is no reason to brake hard
+            headway_mps = max(headway_mps, gentle_mps)
+        highest_mps = max(min(highest_mps, following_mps, clear_mps, headway_mps), hardest_mps)
     if distance_m < 0:  # it regains its speed, so that rolling off the end of the road saves nothing
         return highest_mps, highest_mps
 
