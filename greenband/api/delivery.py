@@ -55,6 +55,7 @@ DELIVERIES = {
         {"sumo": "greenband.exports.plan:write_additional", "csv": "greenband.exports.timing_sheet:write_timing_sheet"},
         _keep_network,
     ),
+    "eco": Delivery("an eco-driving policy", "eco", ("nominal",), "greenband.serving.eco:EcoService"),
     "transit": Delivery("a bus route policy", "transit-policy", ("draws",), "greenband.serving.transit:TransitService"),
     "routes.json": Delivery(
         "a bus network",
@@ -67,7 +68,7 @@ DELIVERIES = {
 }
 _POLICY_SUFFIX = ".safetensors"
 _CONDITIONS = {"decision_s", "detection_m"}  # a policy file knows these better than its run does
-_ONLY_IF_GIVEN = {"timing", "model", "observation"}  # no file relaxes the timing rules or has code imported
+_ONLY_IF_GIVEN = {"timing", "model", "observation", "nominal"}  # no file relaxes the rules or has code imported
 
 
 def open_product(source: Path, given: Mapping[str, Any], others: Collection[str] = ()) -> tuple[Product, Delivery]:
