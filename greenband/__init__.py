@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from greenband.errors import UserError
 
 if TYPE_CHECKING:
+    from greenband.api.catalog import catalog
     from greenband.api.evaluation import evaluate
     from greenband.api.exporting import export
-    from greenband.api.listing import catalog, describe
+    from greenband.api.listing import describe
     from greenband.api.loading import load
     from greenband.api.reporting import report
     from greenband.api.result import Result
@@ -33,7 +34,7 @@ __all__ = [
 # Imported on first use, so that `import greenband` costs nothing.
 _HOMES = {
     "Result": "result",
-    "catalog": "listing",
+    "catalog": "catalog",
     "describe": "listing",
     "evaluate": "evaluation",
     "export": "exporting",

@@ -1,18 +1,8 @@
-"""What is built in."""
+"""An experiment's settings, for `list`."""
 
 from greenband.api.resolving import job_name, merged_values
-from greenband.jobs.table import JOBS, job_class
-from greenband.runs.experiment import built_in_experiments, read_experiment
-
-
-def catalog() -> dict[str, dict[str, str]]:
-    """The built-in experiments, scenarios and controllers, each with a line about it."""
-    jobs = [job_class(name) for name in JOBS]
-    return {
-        "experiments": built_in_experiments(),
-        "scenarios": {name: line for job in jobs for name, line in job.scenarios.items()},
-        "controllers": {name: line for job in jobs for name, line in job.controllers.items()},
-    }
+from greenband.jobs.table import job_class
+from greenband.runs.experiment import read_experiment
 
 
 def describe(experiment: str) -> dict[str, dict[str, str]]:

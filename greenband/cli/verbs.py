@@ -12,7 +12,6 @@ import typer
 
 import greenband
 from greenband.errors import UserError
-from greenband.runs.yaml_text import parse_assignment
 from greenband.serving import DEFAULT_HOST, DEFAULT_PORT
 
 app = typer.Typer(
@@ -124,6 +123,8 @@ def serve(
 
 
 def _parsed(assignments: list[str] | None, *options: str) -> dict[str, Any]:
+    from greenband.runs.yaml_text import parse_assignment  # `--help` and `list` do without YAML
+
     settings = dict(map(parse_assignment, assignments or []))
     for option in {"out", "address", *options} & settings.keys():
         raise UserError(f"{option} is an option: write --{option} {settings[option]}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from pydantic import Field
 
 from greenband.errors import UserError
+from greenband.jobs.built_ins import ROUTE_BUILDERS
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.reports.exhibits import Exhibit
 from greenband.runs.settings import LOCATION, Settings
@@ -40,7 +41,7 @@ S = TypeVar("S", bound=BusSettings)
 class BusJob(Job[S]):
     metric = "cost"
     columns = ("mean_trip_min", "route_time_min", "direct_share", "one_transfer_share", "feasible")
-    controllers = {"random-routes": "bus routes from random shortest paths: a policy's control"}  # noqa: RUF012
+    controllers = ROUTE_BUILDERS
 
     def read_task(self, city: "City") -> "Task":
         from greenband.scenarios.transit.request import make_task

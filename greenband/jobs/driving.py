@@ -8,6 +8,7 @@ from pydantic import Field
 
 from greenband.envs.eco.settings import EcoSettings
 from greenband.errors import UserError
+from greenband.jobs.built_ins import APPROACHES, DRIVERS
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.plugins import is_reference
 from greenband.reports.exhibits import Exhibit
@@ -40,11 +41,8 @@ class DrivingJob(Job[S]):
         *("stops", "jerk_mps3", "collisions", "red_runs", "gridlock"),
     )
     product = "policy.safetensors"
-    scenarios = {"eco-600": "600 generated approaches for eco-driving; the 120 held out are judged"}  # noqa: RUF012
-    controllers = {  # noqa: RUF012
-        "idm": "human drivers, with no vehicle equipped",
-        "glosa": "equipped vehicles glide to the back of the queue as it moves off",
-    }
+    scenarios = APPROACHES
+    controllers = DRIVERS
 
     def __init__(self, settings: S) -> None:
         from greenband.scenarios.eco.load import load_contexts

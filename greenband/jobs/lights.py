@@ -10,13 +10,12 @@ from pydantic import Field
 
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
+from greenband.jobs.built_ins import LIGHT_CONTROLLERS, NETWORKS
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.plugins import is_reference, load_reference
-from greenband.policies.signals.table import CONTROLLERS
 from greenband.reports.exhibits import Exhibit, Streets
 from greenband.runs.settings import COMMAS, LOCATION, Settings
 from greenband.runs.validation import unknown
-from greenband.scenarios.builtin import BUILTIN_SCENARIOS
 
 _GRIDLOCK_WEIGHT = 3
 _RECORDING_SUMO = "greenband.sim.recording.engine:RecordingEngine"
@@ -44,8 +43,8 @@ class LightsJob(Job[S]):
         "speed_change_s",
         "gridlock",
     )
-    scenarios = {name: (write.__doc__ or "").partition("\n")[0] for name, write in BUILTIN_SCENARIOS.items()}  # noqa: RUF012
-    controllers = {name: builtin.summary for name, builtin in CONTROLLERS.items()}  # noqa: RUF012
+    scenarios = NETWORKS
+    controllers = LIGHT_CONTROLLERS
 
     def __init__(self, settings: S) -> None:
         from greenband.scenarios.load import load_scenario

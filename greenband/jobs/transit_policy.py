@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
+from greenband.jobs.built_ins import CITY_SETS
 from greenband.jobs.buses import BusJob, BusSettings
 from greenband.jobs.job import Finished
 from greenband.runs.settings import LOCATION, TrainingSettings
@@ -47,7 +48,7 @@ class TransitPolicyJob(BusJob[TransitPolicySettings]):
     settings_model = TransitPolicySettings
     task = "greenband.platform.training:Training"
     product = "policy.safetensors"
-    scenarios = {_GENERATED: "a new city, limits and alpha for each seed, to judge a bus route policy"}  # noqa: RUF012
+    scenarios = CITY_SETS
     uses_gpu = True
 
     def __init__(self, settings: TransitPolicySettings) -> None:

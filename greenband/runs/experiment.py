@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from greenband.errors import UserError
+from greenband.runs.built_in import FOLDER, built_in_experiments
 from greenband.runs.validation import unknown
 from greenband.runs.yaml_text import read_mapping
 
-_BUILT_IN = Path(__file__).parent.parent / "tune_configs"
 _VERBS = ("train", "tune")
 
 
@@ -19,12 +19,6 @@ class Layer:
 
     values: dict[str, Any]
     folder: Path  # relative paths start here
-
-
-def built_in_experiments() -> dict[str, str]:
-    """Each name, with the first line of its file."""
-    files = sorted(_BUILT_IN.glob("*.yaml"), key=lambda file: file.stem)
-    return {file.stem: file.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for file in files}
 
 
 def read_experiment(name: str, verb: str, folder: Path = Path(), within: tuple[Path, ...] = ()) -> list[Layer]:
@@ -59,7 +53,7 @@ def overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any
 
 def _find(name: str, folder: Path) -> Path:
     if name in built_in_experiments():
-        return _BUILT_IN / f"{name}.yaml"
+        return FOLDER / f"{name}.yaml"
     file = folder / Path(name).expanduser()
     if file.is_file():
         return file.resolve()

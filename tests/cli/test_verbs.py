@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+import greenband
 from greenband.cli import main
+from greenband.jobs.table import JOBS, job_class
 from greenband.scenarios.builtin import junction
 from greenband.scenarios.tools import run_tool
 
@@ -71,13 +73,19 @@ def test_a_network_without_lights_is_refused(command, tmp_path):
     assert (status, err) == (2, "error: the network of bare has no traffic lights\n")
 
 
+@pytest.mark.parametrize("section", ["scenarios", "controllers"])
+def test_the_list_holds_what_the_jobs_have(section):
+    theirs = {name: line for job in JOBS for name, line in getattr(job_class(job), section).items()}
+    assert greenband.catalog()[section] == theirs
+
+
 def test_listing_an_experiment_shows_its_settings(command):
     assert "timing=safe" in command("list signals")[1]
 
 
 @pytest.mark.parametrize(("argument", "expected"), [("list", "max-pressure"), ("--help", "serve")])
 def test_help_and_list_import_nothing_heavy(argument, expected):
-    heavy = ("ray", "torch", "numba", "numpy", "scipy", "sumolib", "matplotlib", "jinja2", "fastapi")
+    heavy = ("ray", "torch", "numba", "numpy", "scipy", "sumolib", "matplotlib", "fastapi", "greenband.jobs.job")
     forbidding = f"import sys; sys.modules.update(dict.fromkeys({heavy})); from greenband.cli import main; main()"
     assert expected in subprocess.check_output([sys.executable, "-c", forbidding, argument], text=True)
 
