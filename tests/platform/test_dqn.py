@@ -73,7 +73,7 @@ class Cues:
 
 def config_for(task, make_model, **keys):
     common = {"rollout_steps": 6, "slice_steps": 3, "minibatch_size": 48, "minibatches": 10, "target_every": 5}
-    schedule = {"updates_per_iteration": 4, "total_updates": 16, "lr": 0.01, "gamma": 0.9, "exploration": 0.5}
+    schedule = {"updates_per_iteration": 4, "total_updates": 16, "lr": 0.01, "gamma": 0.9, "epsilon": 0.5}
     config = ColumnarDQNConfig().update_from_dict({"make_env": partial(Cues, task), **common, **schedule, **keys})
     return config.rl_module(model_config={"make_model": make_model}).debugging(seed=0)
 

@@ -111,7 +111,7 @@ class SignalEnv:
         self.detectors.read()
         self.faults.spoil_readings()
         mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
-        added = {"action_mask": mask, "reward_rate": self._rate, **self.faults.deliveries()}
+        added: Observation = {"action_mask": mask, "reward_rate": self._rate, **self.faults.deliveries()}
         self._observation = {**self._observer(seconds), **added}
         alive = np.repeat(~done[:, None], self.agents, axis=1)
         due = alive & (mask @ np.ones(self.stage_count, np.int16) > 1)

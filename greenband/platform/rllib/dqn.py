@@ -28,7 +28,7 @@ class ColumnarDQNConfig(ColumnarConfig):
         self.minibatches = 8  # in each update
         self.target_every = 50  # gradient steps
         self.lambda_ = 0.8
-        self.exploration = 0.2
+        self.epsilon = 0.2  # the share of random choices at the start
         self.reward_scale = 1.0
 
     def get_default_rl_module_spec(self) -> RLModuleSpec:
@@ -53,7 +53,7 @@ class ColumnarDQN(ColumnarAlgorithm):
 
     def update(self, number: float) -> int:
         config = self.config
-        exploration = config.exploration * _LAST_EXPLORATION ** min(1, (number - 1) / config.total_updates)
+        exploration = config.epsilon * _LAST_EXPLORATION ** min(1, (number - 1) / config.total_updates)
         samples: list[tuple[int, Arrays]] = self._on_runners(
             lambda runner: (runner.worker_index, runner.sample(exploration))
         )
@@ -71,7 +71,7 @@ class DQNLearner(LeanLearner):
 
     def compute_loss_for_module(self, *, module_id: str, config: Any, batch: Any, fwd_out: Any) -> Tensor:
         if self._gradient_steps % config.target_every == 0:
-            self._target = copy.deepcopy(self.module[module_id].unwrapped().model)
+            self._target = copy.deepcopy(self.model(module_id))
         self._gradient_steps += 1
         values = fwd_out["values"]
         best, taken = choices(values.detach(), batch)

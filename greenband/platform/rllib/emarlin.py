@@ -54,7 +54,7 @@ def replay_config(job: Any, description: dict[str, Any], worlds: int, rollout_st
             "lr": settings.lr,
             "gamma": gamma,
             "lambda_": math.exp(-settings.decision_s / settings.trace_s),
-            "exploration": settings.exploration,
+            "epsilon": settings.exploration,
             "reward_scale": (1 - gamma) / settings.decision_s,  # so a value is a mean reward per second
             "policy_job": JOB,
             "policy_description": description,

@@ -13,6 +13,11 @@ class LeanLearner(TorchLearner):
     config: Any
     _figures: tuple[str, dict[str, torch.Tensor]]
 
+    def model(self, module_id: str) -> Any:
+        """The plain torch model inside an RLModule."""
+        module: Any = self.module[module_id].unwrapped()
+        return module.model
+
     def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
         parameters = self.get_parameters(self.module[module_id])
         optimizer = torch.optim.Adam(parameters, fused=True)  # a quarter of the overhead

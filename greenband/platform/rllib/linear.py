@@ -61,7 +61,7 @@ class LeastSquaresLearner(LeanLearner):
         return torch.zeros(())
 
     def after_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
-        weights = self.module[self._figures[0]].unwrapped().model.output.weight.data
+        weights = self.model(self._figures[0]).output.weight.data
         ridge = _RIDGE * self._rows
         matrix = self._matrix + ridge * torch.eye(self._matrix.shape[-1], device=weights.device)
         weights.copy_(torch.linalg.solve(matrix, self._vector + ridge * weights.flatten(1)).view_as(weights))

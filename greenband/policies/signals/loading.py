@@ -52,7 +52,7 @@ def load_controller(
     changes: dict[str, Any] = {"observation": description.get("observation")}
     if kind.keeps_conditions:
         try:
-            trained = SignalSettings(decision_s=description["decision_s"], detection_m=description["detection_m"])
+            trained = SignalSettings.model_validate({key: description[key] for key in ("decision_s", "detection_m")})
         except (KeyError, ValueError):
             raise UserError(f"{path} is damaged: it does not say how it was trained") from None
         changes["decision_s"] = max(settings.decision_s, trained.decision_s)

@@ -101,4 +101,8 @@ class Transformer(nn.Module):
         return mixed.view(*shares.shape[:3], -1)
 
 
-ENCODERS = {"mlp": Memoryless, "lstm": LSTM, "transformer": Transformer}
+ENCODERS: dict[str, type[Memoryless | LSTM | Transformer]] = {
+    "mlp": Memoryless,
+    "lstm": LSTM,
+    "transformer": Transformer,
+}
