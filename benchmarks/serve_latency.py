@@ -95,7 +95,8 @@ def main(run, scenario=None):
     vehicles = fmean(len(each["lane"]) for each in readings)
     print(f"{about['scenario']}: {len(about['lights'])} lights, {vehicles:.0f} vehicles in a request")
     for name, each in times_ms.items():
-        print(f"{name:16}median {median(each):6.2f} ms, 95th percentile {quantiles(each, n=20)[-1]:6.2f} ms")
+        low, *_, high = quantiles(each, n=20)
+        print(f"{name:16}median {median(each):6.2f} ms; 5th to 95th percentile {low:.2f} to {high:.2f} ms")
     print(f"ratio of the medians: {median(times_ms['greenband']) / median(times_ms['empty endpoint']):.2f}")
 
 
