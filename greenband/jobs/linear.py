@@ -11,7 +11,7 @@ from pydantic import Field
 
 from greenband.jobs.dqn import QLearningSettings
 from greenband.jobs.job import Finished, Recordings
-from greenband.jobs.signals import SignalLearningJob
+from greenband.jobs.signals import SignalLearningJob, records
 from greenband.reports.exhibits import Exhibit
 from greenband.runs.settings import default_for
 from greenband.seeds import EVALUATION_SEEDS
@@ -19,6 +19,7 @@ from greenband.seeds import EVALUATION_SEEDS
 CURVE = "epochs.json"  # in each trial's folder
 WEIGHTS = "weights.txt"
 
+_CURVES = "curves.json"
 _EPOCH_S = 1800  # of traffic in each world
 _MOST_LIGHTS_SHOWN = 3
 
@@ -55,7 +56,6 @@ class LinearJob(SignalLearningJob[LinearSettings]):
                 (outcomes[content],) = play(env, load_controller(file, settings)[0](env))
         by_epoch = [outcomes[file.read_bytes()] for file in policies]
         return {
-            "method": settings.method,
             "delay_s": [outcome.delay_s for outcome in by_epoch],
             "throughput": [sum(outcome.throughput.values()) for outcome in by_epoch],
         }
@@ -65,7 +65,9 @@ class LinearJob(SignalLearningJob[LinearSettings]):
         from greenband.policies.file import load_policy
         from greenband.reports.linear import epoch_table, weight_tables
 
-        yield epoch_table(_curves(run))
+        curves = records(trials, CURVE)
+        (run / _CURVES).write_text(json.dumps(curves), encoding="utf-8")
+        yield epoch_table(curves)
         linear = [
             (each.cost, each.folder, each.settings.method) for each in trials if each.settings.method != "network"
         ]
@@ -84,10 +86,6 @@ class LinearJob(SignalLearningJob[LinearSettings]):
     def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
         from greenband.reports.linear import epoch_charts
 
-        if curves := _curves(run):
-            yield from epoch_charts(curves)
+        if (run / _CURVES).exists():
+            yield from epoch_charts(json.loads((run / _CURVES).read_bytes()))
         yield from super().exhibits(run, recordings)
-
-
-def _curves(run: Path) -> list[dict[str, Any]]:
-    return [json.loads(file.read_bytes()) for file in sorted(run.glob(f"trials/*/{CURVE}"))]

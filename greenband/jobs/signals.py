@@ -1,5 +1,6 @@
 """Signal control: every junction is an agent that asks for its next stage."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -57,3 +58,14 @@ class SignalLearningJob(LightsJob[S]):
 
 class SignalsJob(SignalLearningJob[SignalsSettings]):
     settings_model = SignalsSettings
+
+
+def records(trials: Sequence[Finished], name: str) -> list[dict[str, Any]]:
+    """A JSON file of each trial of a study. Its `method` also names the other settings in which the trials differ."""
+    points = [trial.settings.model_dump(exclude={"method", "seed"}) for trial in trials]
+    varied = [key for key in points[0] if any(point[key] != points[0][key] for point in points)]
+    return [
+        json.loads((trial.folder / name).read_bytes())
+        | {"method": " ".join([trial.settings.method, *(f"{key}={point[key]}" for key in varied)])}
+        for trial, point in zip(trials, points, strict=True)
+    ]

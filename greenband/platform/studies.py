@@ -36,7 +36,7 @@ class MethodTraining(Training):
             rows = list(study.score([str(self.kept / study.product)], EVALUATION_SEEDS[: study.settings.seeds]))
             effort = {name: self.state[name] for name in ("steps", "cpu_s")}
             runs = [{name: figure for name, figure in row.items() if name != "controller"} for row in rows]
-            _write(self.kept / SCORES, {"method": study.settings.method, **effort, "rows": runs})
+            _write(self.kept / SCORES, {**effort, "rows": runs})
         return figures
 
 

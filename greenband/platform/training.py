@@ -17,6 +17,7 @@ from ray.tune.utils import flatten_dict
 
 from greenband.errors import UserError
 from greenband.jobs.job import Job
+from greenband.platform.rllib.algorithm import LEARNING_CPU_S
 from greenband.plugins import load_reference
 from greenband.seeds import VALIDATION_SEEDS
 
@@ -55,13 +56,15 @@ class Training:
         return figures | {"steps": state["steps"], "progress": progress}
 
     def _learn(self) -> dict[str, float]:
-        deadline, started_cpu_s = time.monotonic() + _PATIENCE_S, time.process_time()
+        deadline = time.monotonic() + _PATIENCE_S
         while (result := self.algorithm.train()).get(NUM_ENV_STEPS_SAMPLED_LIFETIME, 0) <= self.state["steps"]:
             if time.monotonic() > deadline:
                 raise UserError(f"the algorithm's {NUM_ENV_STEPS_SAMPLED_LIFETIME} stood still for {_PATIENCE_S} s")
             time.sleep(0.2)
         result.pop("config", None)
-        self.state["cpu_s"] += time.process_time() - started_cpu_s
+        if self._job.settings.budget_s and LEARNING_CPU_S not in result:
+            raise UserError(f"budget_s needs an algorithm that reports {LEARNING_CPU_S}; give steps instead")
+        self.state["cpu_s"] = float(result.get(LEARNING_CPU_S, 0))
         self.state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
         figures = flatten_dict(result).items()
         return {name: float(value) for name, value in figures if isinstance(value, Real) and name not in _TUNES_OWN}

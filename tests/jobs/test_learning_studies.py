@@ -7,6 +7,7 @@ from greenband.errors import UserError
 from greenband.jobs.job import Finished
 from greenband.jobs.linear import LinearJob, LinearSettings
 from greenband.jobs.methods import MethodsJob, MethodsSettings
+from greenband.jobs.signals import records
 from greenband.platform.studies import EpochTraining
 from greenband.reports.methods import junction_table, method_table
 from greenband.scenarios.street_grid import write_plain_grid
@@ -18,7 +19,6 @@ def two_lights(tmp_path_factory):
 
 
 def test_the_study_gives_each_method_its_own_parts_and_the_common_conditions(two_lights):
-    study = MethodsJob(MethodsSettings(scenario=two_lights, decision_s=4, lost_messages=0.1))
     named = {
         "dqn": ("mlp", False, "lanes", "queue"),
         "dqn-lstm": ("lstm", False, "lanes", "queue"),
@@ -28,6 +28,8 @@ def test_the_study_gives_each_method_its_own_parts_and_the_common_conditions(two
         "emarlin-transformer": ("transformer", True, "lanes", "queue"),
         "presslight": ("mlp", False, "segments", "pressure"),
     }
+    space = {"method": [*named, "transit"]}
+    study = MethodsJob(MethodsSettings(scenario=two_lights, decision_s=4, lost_messages=0.1, space=space))
     for method, parts in named.items():
         settings = study.method_job(method).settings
         assert (settings.encoder, settings.messages, settings.observation, settings.reward) == parts
@@ -48,6 +50,14 @@ def test_the_study_keeps_to_its_budget_and_its_table_agrees_with_evaluate(shared
     delays_s = [light["total_delay_s"] for light in alone["lights"].values()]
     row = ["emarlin-transformer", *(f"{each:,.0f}" for each in [*delays_s, sum(delays_s)])]
     assert row in [line.split() for line in result.text.splitlines()]
+
+
+def test_trials_that_differ_in_another_setting_are_not_pooled(tmp_path):
+    (tmp_path / "scores.json").write_text("{}")
+    points = [{"seed": 0}, {"seed": 1}, {"seed": 0, "decision_s": 5}]
+    trials = [Finished(MethodsSettings(method="dqn", **point), 0, tmp_path) for point in points]
+    methods = [record["method"] for record in records(trials, "scores.json")]
+    assert methods == ["dqn decision_s=1", "dqn decision_s=1", "dqn decision_s=5"]
 
 
 def test_the_tables_by_hand():

@@ -35,7 +35,7 @@ class SignalSettings(BaseModel):
     reward: str | None = Field(None, description=f"{', '.join(REWARDS)} or module:Class; the first by default")
     model: str | None = Field(None, description="your own torch model, as module:Class")
     dead_detectors: float = Field(0.0, ge=0, le=1, description="the chance that a lane's detector is dead for a run")
-    detector_noise: float = Field(0.0, ge=0, le=1, description="a reading's standard error, as a share of the reading")
+    detector_noise: float = Field(0.0, ge=0, le=1, description="the standard error of a lane's count, as a share of it")
     lost_messages: float = Field(0.0, ge=0, le=1, description="the chance that a message to a neighbour is lost")
 
     @field_validator("observation", "reward")

@@ -21,6 +21,7 @@ from greenband.policies.file import PolicyFile
 
 T = TypeVar("T")
 
+LEARNING_CPU_S = "learning_cpu_s"
 _PATIENCE_S = 60
 
 
@@ -64,7 +65,7 @@ class ColumnarAlgorithm(Algorithm):
 
     def training_step(self) -> None:
         started_s, started_cpu_s, agent_steps = time.perf_counter(), time.process_time(), 0
-        config, earlier_cpu_s = self.config, self.metrics.peek("learning_cpu_s", default=0.0)
+        config, earlier_cpu_s = self.config, self.metrics.peek(LEARNING_CPU_S, default=0.0)
         for update in range(config.updates_per_iteration):
             done = self.iteration * config.updates_per_iteration + update
             if config.budget_s:
@@ -74,7 +75,7 @@ class ColumnarAlgorithm(Algorithm):
             self.metrics.log_dict(figures, key=ENV_RUNNER_RESULTS, reduce="mean")
         self.metrics.log_value((ENV_RUNNER_RESULTS, NUM_ENV_STEPS_SAMPLED_LIFETIME), agent_steps, reduce="lifetime_sum")
         self.metrics.log_value((ENV_RUNNER_RESULTS, "steps_per_s"), agent_steps / (time.perf_counter() - started_s))
-        self.metrics.log_value("learning_cpu_s", time.process_time() - started_cpu_s, reduce="lifetime_sum")
+        self.metrics.log_value(LEARNING_CPU_S, time.process_time() - started_cpu_s, reduce="lifetime_sum")
 
     def update(self, number: float) -> int:
         """Sample and learn once, and return the agent steps sampled. `number` counts from 1 to `total_updates`."""
