@@ -5,8 +5,9 @@ import io
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from greenband.errors import UserError
@@ -52,6 +53,7 @@ class Row:
     where: str  # the file and line, for messages
     cells: dict[str, str]  # by our name for the column; without the optional columns that the table lacks
     marks: dict[str, str]  # of each column, as `decimal_marks`
+    headings: dict[str, str] = field(default_factory=dict)  # of each column, as the user wrote it
 
     def number(self, column: str) -> float:
         value = parse_number(self.cells[column], f"{self.where}, {column}", self.marks[column])
@@ -62,7 +64,7 @@ class Row:
 
 def read_table(file: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Iterator[Row]:
     """The rows under the header. `columns` gives patterns for each heading, in lower case and without spaces."""
-    lines = list(io.StringIO(read_text(file)))
+    lines = list(io.StringIO(unicodedata.normalize("NFC", read_text(file))))
     header_line, separator, header = _find_header(file, lines, columns, required)
     places, numbers = _places(header, columns), []
     values: dict[str, list[str]] = {name: [] for name in places}
@@ -79,8 +81,9 @@ def read_table(file: Path, columns: Mapping[str, Sequence[str]], required: Seque
     except csv.Error as error:
         raise UserError(f"{file} line {header_line + 1 + reader.line_num}: {error}") from None
     marks = {name: decimal_marks(set(column), separator) for name, column in values.items()}
+    headings = {name: header[place] for name, place in places.items()}
     for number, *cells in zip(numbers, *values.values(), strict=True):
-        yield Row(f"{file} line {number}", dict(zip(values, cells, strict=True)), marks)
+        yield Row(f"{file} line {number}", dict(zip(values, cells, strict=True)), marks, headings)
 
 
 def _find_header(

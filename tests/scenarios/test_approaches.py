@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import pytest
 
@@ -46,6 +48,33 @@ def test_a_table_without_flows_is_refused(tmp_path):
     (tmp_path / "roads.csv").write_text(TABLE.replace("raw_AADT_per_lane", "other"))
     with pytest.raises(UserError, match="no column raw_AADT_per_lane"):
         load_contexts(tmp_path / "roads.csv")
+
+
+@pytest.mark.parametrize(
+    ("column", "heading", "unit"),
+    [
+        ("speed_limit", "Speed limit (mph)", "metres a second"),
+        ("speed_limit", "speed_limit [km/h]", "metres a second"),
+        ("lane_length", "length_ft", "metres"),
+        ("slope", "Grade %", "rise over run"),
+        ("slope", "slope_percent", "rise over run"),
+    ],
+)
+def test_a_column_in_another_unit_is_refused(tmp_path, column, heading, unit):
+    (tmp_path / "roads.csv").write_text(TABLE.replace(column, heading))
+    with pytest.raises(UserError, match=f"to {unit}, and name it {column}"):
+        load_contexts(tmp_path / "roads.csv")
+
+
+def test_headings_in_words_and_accents_as_macos_saves_them_change_nothing(tmp_path):
+    row = "\nMüller,1,200,13,500,0.5,60\n"
+    plain = "name,lanes,length_m,limit_mps,inflow_vph,green_share,cycle_s" + row
+    typed = "Name,Lanes,Length (m),Speed limit (m/s),Inflow,Green share,Cycle length (s)" + row
+    (tmp_path / "plain.csv").write_text(plain, encoding="utf-8")
+    (tmp_path / "typed.csv").write_text(unicodedata.normalize("NFD", typed), encoding="utf-8")
+    [approach] = load_contexts(tmp_path / "typed.csv").judged
+    assert [approach] == load_contexts(tmp_path / "plain.csv").judged
+    assert approach.cycle_s == 60
 
 
 def test_adoption_changes_only_who_is_equipped():

@@ -1,5 +1,6 @@
 """A table of real approaches, one to a row."""
 
+import re
 import zlib
 from pathlib import Path
 
@@ -13,17 +14,27 @@ _CYCLE_S = 90  # where the table gives none
 _MOST_LOAD = 2.0
 _COLUMNS = {
     "num_lane": ("num(berof)?lanes?", "lanes"),
-    "lane_length": ("(lane)?lengthm?",),
-    "speed_limit": ("(speed)?limit(mps)?",),
+    "lane_length": ("(lane)?length(m|ft|feet|km)?",),
+    "speed_limit": ("(speed)?limit(mps|ms|mph|kmh|kph)?",),
     "signal_time_ratio": ("signaltimeratio", "greenshare"),
     "aadt": ("(raw)?aadt(perlane)?",),
     "inflow": ("inflow(vph)?",),
-    "slope": ("slope", "grade"),
-    "cycle": ("cycles?",),
+    "slope": ("(slope|grade|gradient)(pct|percent|deg|degrees)?",),
+    "cycle": ("cycle(length|time)?(s|secs?|seconds|min|minutes)?",),
     "intersection": ("intersection(id)?",),
     "arm": ("lane", "approach", "name"),
 }
 _REQUIRED = ("num_lane", "lane_length", "speed_limit", "signal_time_ratio")
+_UNITS = {
+    "lane_length": "metres",
+    "speed_limit": "metres a second",
+    "signal_time_ratio": "shares of 1",
+    "slope": "rise over run",
+    "cycle": "seconds",
+}
+_OTHER_UNIT = re.compile(
+    r"%|°|(?<![a-z])(ft|feet|km|mi|miles|mph|kmh|kph|pct|percent|deg|degrees|min|minutes)(?![a-z])"
+)
 
 
 def read_approaches(file: Path) -> tuple[list[Approach], list[str]]:
@@ -32,8 +43,8 @@ def read_approaches(file: Path) -> tuple[list[Approach], list[str]]:
     for count, row in enumerate(read_table(file, _COLUMNS, _REQUIRED)):
         if count == MOST_ROWS:
             raise UserError(f"{file} has more than {MOST_ROWS:,} rows, which is the limit")
-        if not row.cells.keys() & {"aadt", "inflow"}:
-            raise UserError(f"{file} has no column raw_AADT_per_lane or inflow_vph")
+        if not count:
+            _check_headings(file, row.headings)
         try:
             approaches.append(_approach(row, count))
         except UserError as error:
@@ -41,6 +52,14 @@ def read_approaches(file: Path) -> tuple[list[Approach], list[str]]:
     if not approaches:
         raise UserError(f"no row can be simulated; {skipped[0]}" if skipped else f"{file} has no rows")
     return approaches, skipped
+
+
+def _check_headings(file: Path, headings: dict[str, str]) -> None:
+    if not headings.keys() & {"aadt", "inflow"}:
+        raise UserError(f"{file} has no column raw_AADT_per_lane or inflow_vph")
+    for column, unit in _UNITS.items():
+        if _OTHER_UNIT.search(headings.get(column, "").casefold()):
+            raise UserError(f"{file}: convert the column '{headings[column]}' to {unit}, and name it {column}")
 
 
 def _approach(row: Row, count: int) -> Approach:
