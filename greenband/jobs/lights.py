@@ -103,7 +103,22 @@ class LightsJob(Job[S]):
         runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus)
         for controller, seed, outcome in runs:
             recording = {"recording": outcome.recording} if outcome.recording else {}
-            yield {"controller": controller, "engine": engine, "seed": seed, **outcome.figures(), **recording}
+            figures = outcome.figures() | self._own_conditions(controller)
+            yield {"controller": controller, "engine": engine, "seed": seed, **figures, **recording}
+
+    def _own_conditions(self, controller: str) -> dict[str, str]:
+        """Some policies keep the interval and the range of their training, whatever the caption says."""
+        from greenband.policies.signals.loading import load_controller
+
+        if Path(controller).suffix != ".safetensors":
+            return {}
+        asked, used = dict(self.settings), dict(load_controller(Path(controller), self.settings)[1])
+        own = [f"{key}={used[key]:g}" for key in ("decision_s", "detection_m") if used[key] != asked[key]]
+        return {"conditions": ", ".join(own)} if own else {}
+
+    def remarks(self, rows: Sequence[Row]) -> Iterator[str]:
+        for name, conditions in {row["controller"]: row["conditions"] for row in rows if "conditions" in row}.items():
+            yield f"{name} ran with {conditions}, as it was trained."
 
     def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
         from greenband.sim.recording.layout import describe_layout

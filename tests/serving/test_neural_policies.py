@@ -40,7 +40,9 @@ def policies(scenario, service, tmp_path_factory):
 
 def test_history_and_messages_give_the_delay_of_evaluate(street, policies):
     file = policies / "emarlin.safetensors"
-    row = greenband.evaluate(street, file, seeds=1, cpus=1, decision_s=2).rows[0]
+    result = greenband.evaluate(street, file, seeds=1, cpus=1)
+    assert str(result).endswith(f"{file} ran with decision_s=2, as it was trained.")
+    row = result.rows[0]
     with serving(greenband.load(file, scenario=street)) as (server, _):
         assert driven_delay(street, server.url, 0) == f"delay_s={row['delay_s']:.3f} vehicles={row['vehicles']}"
 
