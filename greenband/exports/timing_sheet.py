@@ -11,11 +11,11 @@ from greenband.scenarios.lights import Light, Phase, Program
 from greenband.scenarios.load import load_scenario
 from greenband.scenarios.network import Network
 from greenband.scenarios.plan_file import read_plan
+from greenband.scenarios.turns import TURNS
 from greenband.sim.signals.stages import MIN_GREEN_S
 from greenband.sim.signals.timing import light_timing
 
 _REFERENCE = "start of the green of phase {}, in seconds after time 0 (midnight), modulo the cycle"
-_TURNS = {"s": "through", "l": "left", "L": "half left", "r": "right", "R": "half right", "t": "U-turn"}
 _FIGURES = ("cycle_s", "offset_s", "order", "split_s", "green_s", "yellow_s", "red_clearance_s")
 
 
@@ -121,6 +121,6 @@ def _movements(network: Network, light: Light, state: str) -> str:
         for index in light.connections[signal] if letter in "Gg" else ():
             connection = network.connections[index]
             edge = network.edges[network.lanes[connection.from_lane].edge].id
-            turn = "crossing" if light.crossing_m[signal] else _TURNS.get(connection.direction, connection.direction)
+            turn = "crossing" if light.crossing_m[signal] else TURNS.get(connection.direction, connection.direction)
             turns.setdefault(edge, {})[turn + " (yields)" * (letter == "g")] = None
     return " | ".join(f"from {edge}: {', '.join(each)}" for edge, each in turns.items())

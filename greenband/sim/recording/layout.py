@@ -11,6 +11,7 @@ import numpy as np
 
 from greenband.scenarios.network import Point
 from greenband.scenarios.scenario import Scenario
+from greenband.scenarios.turns import TURNS
 from greenband.sim.recording.corridors import find_corridors
 from greenband.sim.recording.movements import Movements
 from greenband.sim.recording.packing import pack
@@ -19,7 +20,6 @@ from greenband.sim.recording.service import AFTER_M, BEFORE_M
 _ROAD, _INSIDE_JUNCTION, _FOOTWAY, _HIDDEN = range(4)
 _KINDS = {"normal": _ROAD, "internal": _INSIDE_JUNCTION, "crossing": _FOOTWAY}
 _BOUNDS = ("Eastbound", "Northbound", "Westbound", "Southbound")
-_TURNS = {"s": "through", "l": "left", "r": "right", "L": "half left", "R": "half right", "t": "U-turn", "T": "U-turn"}
 
 
 def describe_layout(scenario: Scenario) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def describe_layout(scenario: Scenario) -> dict[str, Any]:
             {
                 "light": light,
                 "bound": _bound(*_shape(scenario, from_edge)[-2:]),
-                "turn": _TURNS.get(network.turns[from_edge, to_edge][0].direction, ""),
+                "turn": TURNS.get(network.turns[from_edge, to_edge][0].direction, ""),
                 "from": road(from_edge),
                 "to": road(to_edge),
             }
