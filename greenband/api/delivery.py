@@ -72,7 +72,7 @@ _ONLY_IF_GIVEN = {"timing", "model", "observation", "nominal"}  # no file relaxe
 
 
 def open_product(source: Path, given: Mapping[str, Any], others: Collection[str] = ()) -> tuple[Product, Delivery]:
-    """From a run folder, a file in one, or a policy file on its own. `others` are the caller's own settings."""
+    """From a run folder, a file in one, or such a file on its own. `others` are the caller's own settings."""
     file, recorded = _record_of(source.expanduser())
     if (delivery := _delivery_of(file)) is None:
         raise UserError(f"{file} is not a policy, a plan or routes that Greenband can serve or export")
@@ -81,6 +81,8 @@ def open_product(source: Path, given: Mapping[str, Any], others: Collection[str]
     dropped = _ONLY_IF_GIVEN | ({"routes", "signals"} if "scenario" in given else set())
     carried = {key: recorded[key] for key in recorded.keys() & {*delivery.settings} - dropped}
     values = carried | merged_values(delivery.job, [typed_layer(given)])
+    if "scenario" in delivery.settings and "scenario" not in values:
+        raise UserError(f"{file} is outside its run folder, so name its network with scenario=")
     settings = validate(job_class(delivery.job).settings_model, values)
     return Product(delivery.job, file, settings, frozenset(given)), delivery
 
@@ -109,6 +111,6 @@ def _record_of(source: Path) -> tuple[Path, dict[str, Any]]:
         recorded = read_mapping(winner) if winner.exists() else RunFolder(run).settings()
         if kept := kept_scenario(run):
             recorded |= {"scenario": str(kept.resolve()), "routes": ()}
-    if file.suffix == _POLICY_SUFFIX or not recorded:
+    if file.suffix == _POLICY_SUFFIX:
         recorded |= {key: value for key, value in load_policy(file).description.items() if key in _CONDITIONS}
     return file, recorded

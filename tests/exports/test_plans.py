@@ -1,4 +1,5 @@
 import csv
+import shutil
 import xml.etree.ElementTree as ET
 from statistics import fmean
 
@@ -73,6 +74,13 @@ def test_the_timing_sheet_sets_existing_beside_proposed(run):
     assert times_s["proposed"] == [[50, 7, 14, 10, 3, 1], [50, 7, 36, 30, 4, 2], *times_s["existing"][2:]]
     assert "start of the green of phase 1" in rows[0]["offset_reference"]
     assert "from c0r1-c1r1: right, through, left (yields)" in rows[1]["movements"]
+
+
+def test_a_plan_outside_its_run_needs_only_its_scenario(config, run, tmp_path):
+    plan = shutil.copy(run / "plan.add.xml", tmp_path)
+    with pytest.raises(UserError, match="name its network with scenario="):
+        greenband.export(plan, "csv")
+    assert read_sheet(greenband.export(plan, "csv", scenario=config)) == read_sheet(greenband.export(run, "csv"))
 
 
 def test_a_nema_light_keeps_its_phase_numbers(tmp_path):

@@ -48,8 +48,6 @@ class SignalService(Service):
 
     def __init__(self, product: Product) -> None:
         settings = product.settings
-        if "scenario" not in settings.model_fields_set:
-            raise UserError(f"{product.file} is outside its run folder, so name its network with scenario=")
         self.settings = SignalSettings(**settings.model_dump(include=set(SignalSettings.model_fields)))
         scenario = replace(load_scenario(settings.scenario, settings.routes), files=ScenarioFiles())
         self.site = Site(scenario, self.settings)
