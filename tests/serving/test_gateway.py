@@ -104,6 +104,16 @@ def test_another_server_goes_on_only_from_a_state_that_is_on_time(service, url, 
         assert not client.step(traffic[20])["memory_restarted"]  # now that it knows the client, a gap is fine
 
 
+def test_a_client_can_come_back_from_another_server(service, url, traffic):
+    client = Client(url)
+    with serving(service) as (server, _):
+        for second, fields in enumerate(traffic[:20]):
+            client.url = server.url if 5 <= second < 12 else url
+            if second == 12:
+                assert client.post(traffic[15]).json()["detail"].startswith("state: too old")
+            assert client.step(fields)["memory_restarted"] == (second in (5, 12))
+
+
 def test_clients_beyond_the_limit_wait_for_an_idle_place(service, monkeypatch):
     with serving(service, clients=2) as (server, _):
         first, second, third = (Client(server.url) for _ in range(3))

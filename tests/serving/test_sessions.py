@@ -82,6 +82,17 @@ def test_a_blind_junction_falls_into_step_with_its_plan_and_comes_back(service, 
     assert not replies[450].fallback
 
 
+def test_the_fixed_plan_keeps_its_offset(street, run, tmp_path):
+    network = shutil.copytree(street.parent, tmp_path / "street") / "street.net.xml"
+    network.write_text(network.read_text().replace('offset="0"', 'offset="17"'))
+    service = greenband.load(run, scenario=network.with_name(street.name))
+    replies = play(service, [{"time_s": time_s} for time_s in range(450)])
+    for light in service.site.lights:
+        stages, own = service.about()["lights"][light.id], own_states(light, range(450))
+        assert light.program.offset_s == 17
+        assert green_ends(shown(replies, light.id), stages, 300, 450) == green_ends(own, stages, 300, 450) != []
+
+
 def test_the_timing_rules_hold_whatever_readings_come(service):
     random, lanes = np.random.default_rng(0), service.about()["lanes"]
     requests, time_s = [], 0
@@ -109,6 +120,17 @@ def test_running_lights_are_taken_over_during_a_green(service, traffic, start_s,
         states += reply.lights.get(light.id) or own_states(light, [fields["time_s"]])
     assert len(set(states[taken_s - 1 : taken_s + 5])) == 1 < len(set(states[taken_s:]))
     assert_safe(service, light, states[taken_s - 1 :])
+
+
+def test_a_light_that_showing_leaves_out_is_not_taken_over(service):
+    first, second = (stages[-1] for stages in service.about()["lights"].values())
+    requests = [{"time_s": 0, "showing": {"c1r1": first}}, {"time_s": 1, "showing": {"c2r1": second}}]
+    assert [reply.lights for reply in play(service, requests)] == [
+        {"c1r1": [first]},
+        {"c1r1": [first], "c2r1": [second]},
+    ]
+    with pytest.raises(UserError, match="showing: c1r1 has 12 signals, not 2"):
+        play(service, [{"time_s": 0, "showing": {"c1r1": "Gr"}}])
 
 
 def test_asking_early_cannot_shorten_a_second(service):

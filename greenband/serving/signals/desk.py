@@ -84,8 +84,9 @@ class SignalDesk:
 
 
 def _require_latest(request: SignalRequest, state: State | None, last: SignalReply | None) -> None:
-    """Of a client that is new to this server, only the clock can tell that its state is the latest."""
-    if last and request.state != last.state:
-        raise Refused(f"sequence: {request.sequence} is out of order; go on from the reply with {last.sequence}")
-    if not last and state and request.time_s >= state.snapshot.due_s + _LATE_S:
+    """Of a state that another server gave out, only the clock can tell that it is the latest."""
+    if last and request.sequence < last.sequence:
+        raise Refused(f"sequence: {request.sequence} is out of order; go on from the latest reply")
+    known = last is not None and request.state == last.state
+    if state and not known and request.time_s >= state.snapshot.due_s + _LATE_S:
         raise Refused("state: too old to be sure that the lights still show it; start again, with `showing`")

@@ -27,7 +27,7 @@ class FixedPlan:
 
     def request(self, time_s: float, stage: int, may_stay: bool) -> int:
         """A light that is out of step skips no stage. It waits if it is a little early, and else catches up."""
-        left_s = [(end_s - time_s) % self._cycle_s or self._cycle_s for end_s in self._ends_s]
+        left_s = [(self._offset_s + end_s - time_s) % self._cycle_s or self._cycle_s for end_s in self._ends_s]
         turns = [turn for turn, planned in enumerate(self._stages) if planned == stage]
         if not turns:
             return self._stages[left_s.index(min(left_s))]

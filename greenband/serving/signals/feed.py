@@ -43,6 +43,7 @@ class Screen:
         network = scenario.network
         self._scenario, self._stale_s = scenario, max(_STALE_S, decision_s)
         self._agents = {light.id: agent for agent, light in enumerate(lights)}
+        self._widths = {light.id: len(light.signals) for light in lights}
         self._lanes = network.lane_index | {"": -1}
         ahead, behind = (nearest_lights(network, lights, direction) for direction in (True, False))
         # The last entries stand for no lane.
@@ -54,6 +55,9 @@ class Screen:
         for field, named in (("measured_s", readings.measured_s or {}), ("showing", readings.showing)):
             for light in named.keys() - self._agents.keys():
                 raise UserError(f"{field}: no light {light[:60]!r} is controlled here")
+        for light, state in readings.showing.items():
+            if state and len(state) != self._widths[light]:
+                raise UserError(f"showing: {light} has {self._widths[light]} signals, not {len(state)}")
         vehicles, impossible = self._records(readings.vehicles or _NOBODY)
         owners = self._owners[vehicles["lane"]]
         faults: dict[int, Fault] = {agent: "impossible" for agent in owners[impossible].tolist() if agent >= 0}

@@ -58,7 +58,7 @@ class Session:
         cast(FedEngine, env.engine).feed(readings.time_s, vehicles)
         if self._due_s is None:
             step, start_s = env.reset(), readings.time_s
-            self._waiting[:] = [light.id in readings.showing for light in site.lights]
+            self._waiting[:] = bool(readings.showing)  # one that is left out may be showing anything
         else:
             step, start_s = env.observe(self._since_s), max(readings.time_s, self._due_s)
         if faults:  # what a blind junction has seen is no history to go by
