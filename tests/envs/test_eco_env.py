@@ -78,7 +78,7 @@ def test_the_reward_counts_the_humans_behind():
     def total_reward(care):
         roads = build_roads([Case(BUSY, 0, 0, 60)], seed=0)
         roads.arrivals["equipped"][0] = True
-        env = EcoEnv(iter([roads]), EcoSettings(care=care, team=0), agents=1)
+        env = EcoEnv(iter([roads]), EcoSettings(care=care, team=0, green_gps=0), agents=1)
         step, total = env.reset(), 0.0
         while not step.done[0]:
             step = env.step(np.array([-1.0]))

@@ -14,13 +14,14 @@ from greenband.scenarios.eco.approach import ACCEL_MPS2, DECEL_MPS2
 # Measured on long queues: a headway is a time plus the time to drive a distance, and IDM is slow to regain speed.
 _EQUIPPED_HEADWAY, _HUMAN_HEADWAY = (0.8, 12.0), (1.2, 11.0)
 _HUMAN_SLOWNESS = 1.35
+_MOST_WASTE_S = 8.0  # a longer gap is not its doing
 
 
 @inlined
 def forecast_delay(
     car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float
 ) -> tuple[float, float]:
-    """Set its delay. Return its turn, after the leader's, and how much time it can lose without putting that off."""
+    """Set its delay and waste. Return its turn, after the leader's, and the time it can lose without putting that off."""
     cruising_s = car.distance_m / car.desired_mps
     free_s = cruising_s + recovery_s(car.speed_mps, car.desired_mps) * (1.0 if car.equipped else _HUMAN_SLOWNESS)
     if car.distance_m < 0:
@@ -40,6 +41,8 @@ def forecast_delay(
         turn_s = max(next_s - max(margin_s + headway_s, 0.0), turn_s)
     elif green_in_s > max(leader_s, 0.0):
         turn_s = max(turn_s, green_in_s + _start_s(car, green_in_s))
+    opening_s = green_in_s + (road.cycle_s if margin_s < 0 else 0.0)
+    car.waste_s = min(max(turn_s - max(leader_s + headway_s, opening_s), 0.0), _MOST_WASTE_S)
     car.delay_s = turn_s - cruising_s + doubt * closed_s
     return turn_s, turn_s - free_s
 

@@ -128,7 +128,10 @@ class EcoEnv:
 
     def _report(self, waited_s: NDArray[np.int32]) -> Step:
         traffic, seats, settings = self.traffic, self.seats, self.settings
-        reward, weights = np.zeros(self.agents, np.float32), (settings.time_gps, settings.care, settings.team)
+        reward, weights = (
+            np.zeros(self.agents, np.float32),
+            (settings.time_gps, settings.care, settings.team, settings.green_gps),
+        )
         share_costs(traffic.cars, traffic.order, traffic.roads, traffic.tables[0], waited_s, weights, reward)
         reward[seats.first] = 0
         done = np.array([self.engine.time_s[0] >= self._end_s or not traffic.remaining])

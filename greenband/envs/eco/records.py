@@ -14,7 +14,7 @@ Table = NDArray[Any]
 _F, _I = np.float32, np.int32
 
 _CONTEXT = ("length_m", "lanes", "slope", "limit_mps", "inflow_vph", "green_s", "red_s")
-_OWN = (*_CONTEXT, "yellow_s", "cycle_s", "offset_s", "exit_m")
+_OWN = (*_CONTEXT, "yellow_s", "cycle_s", "offset_s", "exit_m", "load")
 ROAD = np.dtype([(name, _F) for name in (*_OWN, "adoption", "slope_deg")])
 
 CAR = np.dtype(
@@ -28,6 +28,8 @@ CAR = np.dtype(
         ("accel_mps2", _F),
         ("desired_mps", _F),
         ("delay_s", _F),  # forecast for the rest of its trip
+        ("waste_s", _F),  # forecast too: the green that will go unused just before it
+        ("charged_s", _F),  # what of that its reward has counted
         ("trip_g", _F),  # what its whole trip was last forecast to cost
         ("cruising_gpm", _F),  # the cost of a metre at its desired speed
         ("due_s", _I),

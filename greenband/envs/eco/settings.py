@@ -13,8 +13,9 @@ class EcoSettings(BaseModel):
     noise: float = Field(0.0, ge=0, le=100, description="deviation of the noise on each acceleration, in m/s2")
     bias: float = Field(0.0, ge=-100, le=100, description="mean of that noise")
     time_gps: float = Field(0.3, ge=0, description="the reward's price of a second of travel, in grams of CO2")
-    care: float = Field(0.95, ge=0, le=1, description="the reward counts the nth vehicle behind by this to the power n")
-    team: float = Field(0.5, ge=0, le=1, description="the whole approach's share in the reward, were all others human")
+    care: float = Field(0.75, ge=0, le=1, description="the reward counts the nth vehicle behind by this to the power n")
+    team: float = Field(0.05, ge=0, le=1, description="the share of the reward that is the whole approach's cost")
+    green_gps: float = Field(40.0, ge=0, description="the reward's price of a second of green wasted under full load")
 
     @property
     def adoptions(self) -> tuple[float, ...]:

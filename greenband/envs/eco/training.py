@@ -51,5 +51,15 @@ class TrainingRoads:
             episodes, self.settings, slots, self.engine, self.nominal, training=True, decision_s=self.decision_s
         )
 
+    def twins(self, random: np.random.Generator) -> EcoEnv:
+        """One whole episode of cases in like pairs. Heavy traffic and low adoption, where PPO errs, come up most."""
+        pairs = list(product(self.approaches, self.settings.adoptions))
+        odds = np.array([(1 + 2 * approach.heavy) / adoption**0.6 for approach, adoption in pairs])
+        drawn = random.choice(len(pairs), self.at_once, p=odds / odds.sum()).repeat(2)
+        cases = [Case(*pairs[each], 0, self.settings.window_s // 2) for each in drawn]
+        roads = build_roads(cases, int(random.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop)))
+        slots = len(cases) * SLOTS_PER_CASE
+        return EcoEnv(iter([roads]), self.settings, slots, self.engine, self.nominal, decision_s=self.decision_s)
+
     def __deepcopy__(self, memo: object) -> "TrainingRoads":
         return self  # RLlib copies its configuration often, and this never changes

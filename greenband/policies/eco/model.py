@@ -27,7 +27,10 @@ class Residual(nn.Module):
 
     def forward(self, observation: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Residuals in m/s2, [row, 1], and values, [row]."""
+        output = self.heads(self.hidden(observation))
+        return output[:, :1], output[:, 1]
+
+    def hidden(self, observation: Mapping[str, Tensor]) -> Tensor:
         seen = torch.cat([observation["vehicle"], observation["nominal"]], dim=1).mul_(self.scales)
         seen = seen * seen.square().add_(1).rsqrt_()  # bounded, so that an unusual road gives no wild output
-        output = self.heads(self.second(self.first(seen).relu_()).relu_())
-        return output[:, :1], output[:, 1]
+        return self.second(self.first(seen).relu_()).relu_()
