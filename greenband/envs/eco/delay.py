@@ -21,7 +21,7 @@ _MOST_WASTE_S = 8.0  # a longer gap is not its doing
 def forecast_delay(
     car: Record, road: Record, cycle_s: float, earliest_s: float, leader_s: float
 ) -> tuple[float, float]:
-    """Set its delay and waste. Return its turn, after the leader's, and the time it can lose without putting that off."""
+    """Set its delay and waste. Return its turn, after the leader's, and the time it can lose and still keep it."""
     cruising_s = car.distance_m / car.desired_mps
     free_s = cruising_s + recovery_s(car.speed_mps, car.desired_mps) * (1.0 if car.equipped else _HUMAN_SLOWNESS)
     if car.distance_m < 0:

@@ -23,7 +23,7 @@ def share_costs(
     weights: tuple[float, float, float, float],
     reward: Table,
 ) -> None:
-    """`waited_s` is by edge, outside its entry. `weights` are the settings `time_gps`, `care`, `team` and `green_gps`."""
+    """`waited_s` is by edge, outside its entry. `weights` are `time_gps`, `care`, `team` and `green_gps`."""
     time_gps, care, team, green_gps = weights
     waiting_gps = idle_gps(table) + time_gps
     # What gaining 1 m/s costs rises in a straight line with speed.
