@@ -4,8 +4,11 @@ import pytest
 
 import greenband
 from greenband.evaluation.eco_savings import change, groups, totals_by_controller
+from greenband.jobs.eco import EcoJob, GlosaJob, GlosaSettings, ResidualSettings
+from greenband.jobs.glosa_search import GlosaSearch
 from greenband.policies.eco.glosa import Glosa
 from greenband.policies.eco.loading import load_driver
+from greenband.seeds import VALIDATION_SEEDS
 
 TABLE = (
     "name,lanes,length_m,limit_mps,inflow_vph,green_share\nA,1,200,13,800,0.45\nB,2,150,11,300,0.5\nC,0,90,13,9,0.5\n"
@@ -39,21 +42,19 @@ def test_savings_pool_the_scenarios_and_seeds():
     assert (found.co2, found.worse, found.bound, found.travel_time) == pytest.approx((-0.25, 0.5, -0.75, 0))
 
 
-def test_tuning_glosa_gives_a_controller(shared_ray, tmp_path):
-    small = {"rounds": 2, "population": 2, "approaches": 2, "contexts": 1, "window_s": 60, "cpus": 1}
-    tuned = load_driver(greenband.tune("glosa", out=tmp_path / "run", **small).folder)
-    assert isinstance(tuned, Glosa) and tuned != Glosa()
+def test_tuning_glosa_gives_a_controller(tmp_path):
+    search = GlosaSearch(GlosaJob(GlosaSettings(rounds=2, population=2, approaches=2, window_s=60)))
+    assert [search.step()["progress"] for _ in range(2)] == [0.5, 1]
+    search.write(tmp_path)
+    assert isinstance(tuned := load_driver(tmp_path), Glosa) and tuned != pytest.approx(Glosa())
 
 
 def test_the_study_learns_from_scratch_and_draws_its_figures(shared_ray, tmp_path):
     small = {"steps": 300_000, "cases": 8, "minibatch": 256, "contexts": 3, "window_s": 60, "adoption": 1, "cpus": 1}
     result = greenband.tune("eco-study", out=tmp_path / "run", validations=1, **small)
     study = json.loads((result.folder / "study.json").read_bytes())
-    co2_g = {row["controller"]: row["co2_g"] for row in study["rows"]}
-    assert set(co2_g) == {"idm", "glosa", "MRTL", "MTL"}
-    untrained = greenband.evaluate(
-        "eco-600", result.trials[1].folder(result.folder) / "initial.safetensors", contexts=3, window_s=60, adoption=1
-    )
-    assert co2_g["MTL"] < 0.9 * untrained.rows[0]["co2_g"]
+    assert {row["controller"] for row in study["rows"]} == {"idm", "glosa", "MRTL", "MTL"}
+    scratch, job = result.trials[1], EcoJob(ResidualSettings(window_s=60, adoption=1))
+    assert scratch.cost < 0.95 * job.cost(scratch.folder(result.folder) / "initial.safetensors", VALIDATION_SEEDS[:1])
     assert not any(point["collisions"] or point["red_runs"] for point in study["noise"])
     assert all((result.folder / f"{name}.png").stat().st_size for name in ("contexts", "noise", "trajectories"))
