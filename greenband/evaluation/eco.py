@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from greenband.envs.eco.env import Driver, EcoEnv
-from greenband.envs.eco.records import Table
+from greenband.envs.eco.records import CAR, Table
 from greenband.envs.eco.settings import EcoSettings
 from greenband.evaluation.eco_accounts import settle_accounts
 from greenband.scenarios.eco.arrivals import Case
@@ -59,7 +59,7 @@ def trajectories(cases: Sequence[Case], driver: Driver | None, settings: EcoSett
     case = case._replace(adoption=case.adoption if driver else 0.0, end_s=min(case.end_s, _TRACED_S))
     trace: list[Table] = []
     play(build_roads([case], seed=0), driver, settings, engine, trace)
-    seen = np.concatenate(trace)
+    seen = np.concatenate([np.zeros(0, CAR), *trace])
     seen = seen[seen["track"] == 0]
     seen = seen[np.lexsort((seen["seen_s"], seen["desired_mps"], seen["due_s"]))]
     lines: dict[str, list[list[float | None]]] = {"human": [[], []], "equipped": [[], []]}

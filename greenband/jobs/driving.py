@@ -77,11 +77,13 @@ class DrivingJob(Job[S]):
         return f"{self.contexts.name}: {count} approaches at {shares} adoption, window_s={settings.window_s}{noise}"
 
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
-        from greenband.policies.eco.loading import describe_nominal, load_driver
+        from greenband.policies.eco.loading import NOMINALS, describe_nominal, load_driver
 
-        describe_nominal(self.settings.nominal, load_driver(self.settings.nominal))
+        nominal = self.settings.nominal
+        describe_nominal(nominal, load_driver(nominal))
         say(f"Learning on {len(self.contexts.training)} approaches of {self.contexts.name}.")
-        return {}
+        file = Path(nominal).expanduser()  # trials work in another folder
+        return {"nominal": str(file.resolve())} if nominal not in NOMINALS and file.exists() else {}
 
     def driver(self, name: str) -> "Driver | None":
         from greenband.policies.eco.loading import load_driver
@@ -115,6 +117,11 @@ class DrivingJob(Job[S]):
 
         if len({row["controller"] for row in rows}) > 1:
             yield f"\n{savings_text(rows)}"
+        for name in dict.fromkeys(row["controller"] for row in rows):  # the table's means leave the worst seeds out
+            own = [row for row in rows if row["controller"] == name]
+            collisions, red_runs = (sum(row[harm] for row in own) for harm in ("collisions", "red_runs"))
+            if collisions or red_runs:
+                yield f"{name} had {collisions} collisions and {red_runs} red lights run, over all seeds."
         if self.contexts.skipped:
             yield f"\nRows that cannot be simulated ({len(self.contexts.skipped)}):"
             yield from self.contexts.skipped

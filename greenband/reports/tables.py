@@ -59,7 +59,7 @@ def failure_line(trial: Trial) -> str:
 
 def aligned(lines: list[list[str]]) -> str:
     """Names to the left and figures to the right, without the columns that hold nothing."""
-    first, *rest = (column for column in zip(*lines, strict=True) if any(column[1:]))
+    first, *rest = (column for column in zip(*lines, strict=True) if any(column[1:] or column))
     padded = [_pad(first, "<"), *(_pad(column, ">") for column in rest)]
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 

@@ -3,11 +3,15 @@ import json
 import pytest
 
 import greenband
+from greenband.envs.eco.training import slots_per_case
 from greenband.evaluation.eco_savings import change, groups, totals_by_controller
 from greenband.jobs.eco import EcoJob, GlosaJob, GlosaSettings, ResidualSettings
 from greenband.jobs.glosa_search import GlosaSearch
 from greenband.policies.eco.glosa import Glosa
-from greenband.policies.eco.loading import load_driver
+from greenband.policies.eco.loading import describe_nominal, load_driver
+from greenband.policies.file import PolicyFile
+from greenband.scenarios.eco.approach import Approach
+from greenband.scenarios.eco.generated import generate_approaches
 from greenband.seeds import VALIDATION_SEEDS
 
 TABLE = (
@@ -24,6 +28,31 @@ def test_evaluating_a_table_gives_the_figures_the_split_and_the_rows_left_out(tm
     assert {"sumo_co2_g", "throughput", "jerk_mps3"} <= set(idm)
     assert all(text in str(result) for text in ("heavy", "other", "line 4: the number of lanes is 0"))
     assert "kerb lane" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_road_on_which_nobody_comes_is_still_reported(tmp_path):
+    (table := tmp_path / "quiet.csv").write_text("lanes,length_m,limit_mps,inflow_vph,green_share\n1,100,13,1,0.5\n")
+    result = greenband.evaluate(table, "idm", "glosa", window_s=40, engine="fast", out=tmp_path / "out")
+    assert [row["vehicles"] for row in result.rows] == [0, 0]
+    assert str(result).splitlines()[-1].startswith("Report: ")
+
+
+def test_a_collision_on_one_seed_of_many_is_told():
+    rows = [{"controller": "mine", "collisions": count, "red_runs": 0} for count in (0, 0, 0, 2)]
+    [remark] = EcoJob(ResidualSettings()).remarks(rows)
+    assert remark == "mine had 2 collisions and 0 red lights run, over all seeds."
+
+
+def test_a_nominal_policy_in_a_file_is_found_from_any_folder(tmp_path, monkeypatch):
+    PolicyFile("eco", describe_nominal("glosa", Glosa()), {}).save(file := tmp_path / "tuned.safetensors")
+    monkeypatch.chdir(tmp_path)
+    assert EcoJob(ResidualSettings(nominal=file.name)).prepare(print) == {"nominal": str(file.resolve())}
+    assert EcoJob(ResidualSettings()).prepare(print) == {}
+
+
+def test_training_has_more_slots_for_larger_approaches():
+    assert slots_per_case(generate_approaches()[0]) == 32
+    assert slots_per_case([Approach(900, 4, 0, 10, 900, 30, 30)]) > 900 / 10  # one vehicle enters each second
 
 
 def test_a_mistyped_controller_gets_a_suggestion():

@@ -1,5 +1,6 @@
 """What an eco-driving policy practises on."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,7 +15,20 @@ from greenband.scenarios.eco.roads import Roads, build_roads
 from greenband.seeds import TRAINING_SEEDS
 
 _WINDOWS = 12  # in an episode
-SLOTS_PER_CASE = 32  # half as many again as `eco-600` fills at its busiest
+_LEAST_SLOTS = 32
+
+
+def slots_per_case(approaches: Sequence[Approach]) -> int:
+    """Twice the vehicles that one of these holds on average, if its queue clears in every green."""
+    vehicles = [
+        each.lanes * each.inflow_vph / 3600 * (_free_flow_s(each) + each.red_s**2 / each.cycle_s / 2)
+        for each in approaches
+    ]
+    return max(_LEAST_SLOTS, math.ceil(2 * np.mean(vehicles)))
+
+
+def _free_flow_s(approach: Approach) -> float:
+    return (approach.length_m + approach.exit_m) / approach.limit_mps
 
 
 def staggered_episodes(
@@ -46,7 +60,7 @@ class TrainingRoads:
 
     def __call__(self, seed: Sequence[int]) -> EcoEnv:
         episodes = staggered_episodes(self.approaches, self.settings, self.at_once, seed)
-        slots = self.at_once * SLOTS_PER_CASE
+        slots = self.at_once * slots_per_case(self.approaches)
         return EcoEnv(
             episodes, self.settings, slots, self.engine, self.nominal, training=True, decision_s=self.decision_s
         )
@@ -58,7 +72,7 @@ class TrainingRoads:
         drawn = random.choice(len(pairs), self.at_once, p=odds / odds.sum()).repeat(2)
         cases = [Case(*pairs[each], 0, self.settings.window_s // 2) for each in drawn]
         roads = build_roads(cases, int(random.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop)))
-        slots = len(cases) * SLOTS_PER_CASE
+        slots = len(cases) * slots_per_case(self.approaches)
         return EcoEnv(iter([roads]), self.settings, slots, self.engine, self.nominal, decision_s=self.decision_s)
 
     def __deepcopy__(self, memo: object) -> "TrainingRoads":

@@ -9,7 +9,7 @@ import numpy as np
 from ray.rllib.core import COMPONENT_LEARNER, COMPONENT_RL_MODULE, DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module import RLModuleSpec
 
-from greenband.envs.eco.training import SLOTS_PER_CASE, TrainingRoads
+from greenband.envs.eco.training import TrainingRoads, slots_per_case
 from greenband.platform.rllib.module import ResidualModule
 from greenband.platform.rllib.polishing import downhill
 from greenband.platform.rllib.ppo import ColumnarPPO, ColumnarPPOConfig, GaussianPPOLearner
@@ -56,7 +56,7 @@ class MRTL(ColumnarPPO):
 
 def configure(job: Any) -> MRTLConfig:
     settings, nominal = job.settings, load_driver(job.settings.nominal)
-    per_update = _ROLLOUT_STEPS * settings.cases * SLOTS_PER_CASE * max(settings.runners, 1)
+    per_update = _ROLLOUT_STEPS * settings.cases * slots_per_case(job.contexts.training) * max(settings.runners, 1)
     updates = max(1, math.ceil(settings.steps / per_update))
     engine = settings.engine or "fast"
     config = MRTLConfig().update_from_dict(
