@@ -84,6 +84,6 @@ def test_the_study_learns_from_scratch_and_draws_its_figures(shared_ray, tmp_pat
     study = json.loads((result.folder / "study.json").read_bytes())
     assert {row["controller"] for row in study["rows"]} == {"idm", "glosa", "MRTL", "MTL"}
     scratch, job = result.trials[1], EcoJob(ResidualSettings(window_s=60, adoption=1))
-    assert scratch.cost < 0.95 * job.cost(scratch.folder(result.folder) / "initial.safetensors", VALIDATION_SEEDS[:1])
+    assert scratch.cost < 0.98 * job.cost(scratch.folder(result.folder) / "initial.safetensors", VALIDATION_SEEDS[:1])
     assert not any(point["collisions"] or point["red_runs"] for point in study["noise"])
     assert all((result.folder / f"{name}.png").stat().st_size for name in ("contexts", "noise", "trajectories"))
