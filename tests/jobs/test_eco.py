@@ -7,11 +7,13 @@ from greenband.envs.eco.training import slots_per_case
 from greenband.evaluation.eco_savings import change, groups, totals_by_controller
 from greenband.jobs.eco import EcoJob, GlosaJob, GlosaSettings, ResidualSettings
 from greenband.jobs.glosa_search import GlosaSearch
+from greenband.platform.rllib.eco import configure
 from greenband.policies.eco.glosa import Glosa
 from greenband.policies.eco.loading import describe_nominal, load_driver
 from greenband.policies.file import PolicyFile
 from greenband.scenarios.eco.approach import Approach
 from greenband.scenarios.eco.generated import generate_approaches
+from greenband.policies.file import load_policy
 from greenband.seeds import VALIDATION_SEEDS
 
 TABLE = (
@@ -87,3 +89,16 @@ def test_the_study_learns_from_scratch_and_draws_its_figures(shared_ray, tmp_pat
     assert scratch.cost < 0.98 * job.cost(scratch.folder(result.folder) / "initial.safetensors", VALIDATION_SEEDS[:1])
     assert not any(point["collisions"] or point["red_runs"] for point in study["noise"])
     assert all((result.folder / f"{name}.png").stat().st_size for name in ("contexts", "noise", "trajectories"))
+
+
+def test_polishing_moves_only_the_residuals_output_layer(shared_ray, tmp_path, monkeypatch):
+    monkeypatch.setattr("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", str(tmp_path))
+    settings = ResidualSettings(steps=8000, cases=4, window_s=100, polishing=0.5)
+    algorithm, weights = configure(EcoJob(settings)).build_algo(), []
+    for _ in ("ppo", "polishing"):
+        algorithm.train()
+        algorithm.write_policy(tmp_path / "policy.safetensors")
+        weights.append(load_policy(tmp_path, "eco").weights)
+    algorithm.stop()
+    moved = {name for name in weights[0] if (weights[0][name] != weights[1][name]).any()}
+    assert moved == {"heads.weight", "heads.bias"}

@@ -46,7 +46,8 @@ class MRTL(ColumnarPPO):
             return super().update(1 + (number - 1) / (1 - share))
         moves, steps = zip(*self._on_runners(partial(downhill, number=number)), strict=True)
         move = _POLISHING_RATE * (0.1 + 0.9 * max(1 - done, 0) / share) * np.mean(moves, axis=0)
-        state = copy.deepcopy(self._module_state())
+        # Without its sequence number, for which the Learner would take these weights to be stale.
+        state = {COMPONENT_RL_MODULE: copy.deepcopy(self._module_state()[COMPONENT_RL_MODULE])}
         weights = state[COMPONENT_RL_MODULE][DEFAULT_MODULE_ID]
         weights["model.heads.weight"][0] += move[:-1]
         weights["model.heads.bias"][0] += move[-1]
