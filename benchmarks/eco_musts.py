@@ -3,6 +3,7 @@
 usage: python benchmarks/eco_musts.py RUN...
 
 Each RUN comes from `greenband train eco seed=N` or `greenband tune eco-study`, whose SUMO results are read again here.
+After the first, the folder of an `evaluate eco-600` of one policy will do.
 """
 
 import sys
@@ -17,7 +18,6 @@ from greenband.jobs.eco import EcoJob, ResidualSettings
 from greenband.reports.eco import savings_text
 from greenband.runs.folder import RunFolder
 
-POLICY = "policy.safetensors"
 RANDOM_IN_SUMO = 12  # contexts; random driving jams them, which takes SUMO long
 
 
@@ -47,9 +47,9 @@ def random_actions():
 
 
 def main(runs):
-    tables = [{row["controller"]: row for row in RunFolder(run).rows() if row["seed"] == 0} for run in runs]
-    baselines = [tables[0]["idm"], tables[0]["glosa"]]
-    trained = [table[POLICY] | {"controller": run.name} for run, table in zip(runs, tables, strict=True)]
+    tables = [[row for row in RunFolder(run).rows() if row["seed"] == 0] for run in runs]
+    baselines = tables[0][:2]
+    trained = [table[-1] | {"controller": run.name} for run, table in zip(runs, tables, strict=True)]
     print(savings_text([*baselines, *trained]))
     pooled = [*(baselines * len(runs)), *(row | {"controller": "all runs"} for row in trained)]
     print(savings_text(pooled))
