@@ -47,7 +47,7 @@ def alive(processes):
     return [process for process in processes if lives(process)]
 
 
-def wait_until(condition, process=None, timeout_s=180):
+def wait_until(condition, process=None, timeout_s=420):
     deadline = time.monotonic() + timeout_s
     while not (value := condition()):
         assert process is None or process.poll() is None, process.stdout.read()

@@ -1,5 +1,6 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
+import importlib
 import re
 import shutil
 import sys
@@ -29,6 +30,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
     for code in examples(page):
         if "greenband.serve(" in code:
             request.getfixturevalue("shared_ray")
+            request.addfinalizer(importlib.import_module("ray.serve").shutdown)
         exec(compile(code, page.name, "exec"), {"__name__": "example"})
 
 

@@ -52,7 +52,7 @@ def command(monkeypatch, capsys, tmp_path):
         ("serve . token=secret", "GREENBAND_TOKEN"),
         ("serve . port=80", "write --port 80"),
         ("export . --to csv", "not a run folder"),
-        ("export broken.sumocfg --to onnx", "not a Greenband policy file"),
+        ("export broken.sumocfg --to onnx", "is not a policy"),
         ("evaluate corridr plan", "did you mean 'corridor'?"),
         ("evaluate junction plan greddy", "did you mean 'greedy'?"),
         ("evaluate junction seeds=2", "at least one controller"),

@@ -84,14 +84,14 @@ def test_a_plan_with_a_shorter_cycle_is_among_the_finalists(make_job):
 def test_a_local_mdp_is_refused_on_other_lights(make_job, tmp_path):
     policy = search(make_job("local-mdp", as_printed=True, simulations=8), tmp_path)
     assert delay_s(make_job("local-mdp"), policy) > 0
-    with pytest.raises(UserError, match="solved for other lights"):
+    with pytest.raises(UserError, match="made for other lights"):
         delay_s(make_job("local-mdp", signals=["c1r1"]), policy)
 
 
 def test_a_search_goes_on_from_its_checkpoint_as_if_it_had_not_stopped(make_job, tmp_path, monkeypatch):
     job = make_job("timing-plan", simulations=100)
     whole = search(job, tmp_path).read_text()
-    monkeypatch.setattr("greenband.jobs.light_search._STEP_S", 0)
+    monkeypatch.setattr("greenband.jobs.light_search_task._STEP_S", 0)
     with closing(load_reference(job.task)(job)) as task:
         for _ in range(5):
             task.step()
