@@ -10,10 +10,9 @@ from greenband.jobs.glosa_search import GlosaSearch
 from greenband.platform.rllib.eco import configure
 from greenband.policies.eco.glosa import Glosa
 from greenband.policies.eco.loading import describe_nominal, load_driver
-from greenband.policies.file import PolicyFile
+from greenband.policies.file import PolicyFile, load_policy
 from greenband.scenarios.eco.approach import Approach
 from greenband.scenarios.eco.generated import generate_approaches
-from greenband.policies.file import load_policy
 from greenband.seeds import VALIDATION_SEEDS
 
 TABLE = (
