@@ -9,6 +9,7 @@ from pydantic import Field
 from greenband.envs.eco.settings import EcoSettings
 from greenband.errors import UserError
 from greenband.jobs.built_ins import APPROACHES, DRIVERS
+from greenband.jobs.engine_choice import check_engine
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.plugins import is_reference
 from greenband.reports.exhibits import Exhibit
@@ -46,11 +47,9 @@ class DrivingJob(Job[S]):
 
     def __init__(self, settings: S) -> None:
         from greenband.scenarios.eco.load import load_contexts
-        from greenband.sim.engines import ENGINES
 
         super().__init__(settings)
-        if settings.engine not in (None, *ENGINES) and not is_reference(settings.engine):
-            raise UserError(unknown("engine", str(settings.engine), ENGINES))
+        check_engine(settings.engine)
         self.contexts = load_contexts(settings.scenario)
         self.judged = self.cases(self.contexts.judged[: settings.contexts])
 

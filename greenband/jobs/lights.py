@@ -9,13 +9,11 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import Field
 
 from greenband.envs.signals.settings import SignalSettings
-from greenband.errors import UserError
 from greenband.jobs.built_ins import LIGHT_CONTROLLERS, NETWORKS
+from greenband.jobs.engine_choice import check_engine
 from greenband.jobs.job import Job, Recordings, Row
-from greenband.plugins import is_reference, load_reference
 from greenband.reports.exhibits import Exhibit, Streets
 from greenband.runs.settings import COMMAS, LOCATION, Settings
-from greenband.runs.validation import unknown
 
 _GRIDLOCK_WEIGHT = 3
 _RECORDING_SUMO = "greenband.sim.recording.engine:RecordingEngine"
@@ -61,12 +59,8 @@ class LightsJob(Job[S]):
 
     def _adopt(self, settings: S) -> None:
         from greenband.envs.signals.env import check_plugins
-        from greenband.sim.engines import ENGINES
 
-        if is_reference(settings.engine):
-            load_reference(str(settings.engine))
-        elif settings.engine not in (None, *ENGINES):
-            raise UserError(unknown("engine", str(settings.engine), ENGINES))
+        check_engine(settings.engine)
         check_plugins(settings)
         self.settings = settings
         self.lights = self.scenario.select_lights(settings.signals)

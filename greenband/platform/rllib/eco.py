@@ -12,7 +12,7 @@ from ray.rllib.core.rl_module import RLModuleSpec
 from greenband.envs.eco.training import TrainingRoads, slots_per_case
 from greenband.platform.rllib.module import ResidualModule
 from greenband.platform.rllib.polishing import downhill
-from greenband.platform.rllib.ppo import ColumnarPPO, ColumnarPPOConfig, GaussianPPOLearner
+from greenband.platform.rllib.ppo import ColumnarPPO, ColumnarPPOConfig, GaussianPPOLearner, ppo_options
 from greenband.policies.eco.loading import JOB, describe_nominal, load_driver
 from greenband.policies.eco.model import Residual
 
@@ -69,13 +69,7 @@ def configure(job: Any) -> MRTLConfig:
             "total_updates": updates,
             "updates_per_iteration": min(math.ceil(updates / _ITERATIONS), _MOST_UPDATES_PER_ITERATION),
             "polishing": settings.polishing,
-            "lr": settings.lr,
-            "num_epochs": settings.epochs,
-            "minibatch_size": settings.minibatch,
-            "gamma": math.exp(-settings.decision_s / settings.horizon_s),
-            "lambda_": math.exp(-settings.decision_s / settings.trace_s),
-            "clip_param": settings.clip,
-            "entropy_coeff": settings.entropy,
+            **ppo_options(settings),
             "reward_scale": _VALUE_PER_G,
             "policy_job": JOB,
             "policy_description": describe_nominal(settings.nominal, nominal),

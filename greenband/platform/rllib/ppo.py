@@ -1,5 +1,6 @@
 """PPO on the columnar path."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,19 @@ class ColumnarPPOConfig(ColumnarConfig):
 
     def get_default_learner_class(self) -> type[TorchLearner]:
         return PPOLearner
+
+
+def ppo_options(settings: Any) -> dict[str, Any]:
+    """The settings that signals and eco-driving share, under RLlib's names."""
+    return {
+        "lr": settings.lr,
+        "num_epochs": settings.epochs,
+        "minibatch_size": settings.minibatch,
+        "gamma": math.exp(-settings.decision_s / settings.horizon_s),
+        "lambda_": math.exp(-settings.decision_s / settings.trace_s),
+        "clip_param": settings.clip,
+        "entropy_coeff": settings.entropy,
+    }
 
 
 class ColumnarPPO(ColumnarAlgorithm):

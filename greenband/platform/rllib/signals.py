@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from greenband.envs.signals.training import TrainingWorlds
-from greenband.platform.rllib.ppo import ColumnarPPOConfig
+from greenband.platform.rllib.ppo import ColumnarPPOConfig, ppo_options
 from greenband.policies.signals.model import VALUE_SCALE
 from greenband.policies.signals.trained import JOB, describe, model_maker
 
@@ -34,13 +34,7 @@ def configure(job: Any) -> ColumnarPPOConfig:
             "rollout_steps": rollout_steps,
             "total_updates": updates,
             "updates_per_iteration": min(math.ceil(updates / _ITERATIONS), _MOST_UPDATES_PER_ITERATION),
-            "lr": settings.lr,
-            "num_epochs": settings.epochs,
-            "minibatch_size": settings.minibatch,
-            "gamma": math.exp(-settings.decision_s / settings.horizon_s),
-            "lambda_": math.exp(-settings.decision_s / settings.trace_s),
-            "clip_param": settings.clip,
-            "entropy_coeff": settings.entropy,
+            **ppo_options(settings),
             "barrier_coeff": settings.barrier,
             "reward_scale": VALUE_SCALE / settings.horizon_s,
             "policy_job": JOB,
