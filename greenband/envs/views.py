@@ -31,7 +31,6 @@ class ParallelView(ParallelEnv):
         self.action_spaces = {name: deepcopy(env.action_space) for name in names}
         size = env.agents * spaces.flatdim(env.observation_space)
         self.state_space = spaces.Box(-np.inf, np.inf, (size,))
-        self._slots = {name: slot for slot, name in enumerate(names)}
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -61,8 +60,10 @@ class ParallelView(ParallelEnv):
         self.env.close()
 
     def _by_agent(self, step: Step) -> tuple[dict[str, Observation], dict[str, Any]]:
-        columns = [(key, array[0].copy()) for key, array in step.observation.items()]
-        observations = {name: {key: rows[slot] for key, rows in columns} for name, slot in self._slots.items()}
+        observations: dict[str, Observation] = {name: {} for name in self.agents}
+        for key, rows in _first_world(step).items():
+            for seen, row in zip(observations.values(), rows, strict=True):
+                seen[key] = row
         return observations, {name: {"due": due} for name, due in zip(self.agents, step.due[0].tolist(), strict=True)}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,10 @@ class SignalEnv:
         self._observation: Observation = {}
         self._first = np.zeros((worlds, self.agents), np.bool_)
         self._rate = np.zeros((worlds, self.agents, 1), np.float32)  # for critics; zero without `rewards`
+        self._nobody, self._no_reward = np.zeros_like(self._first), np.zeros(self._first.shape, np.float32)
+        self._ones = np.ones(self.stage_count, np.int16)
         self._delays_s: list[float] = []
-        self._queues: list[float] = []
+        self._queued, self._steps = np.zeros(self.detectors.approaches.shape[:2]), 0  # since `metrics`
 
     @cached_property
     def neighbours(self) -> NDArray[np.int32]:
@@ -91,19 +94,20 @@ class SignalEnv:
         reward = np.zeros(self._first.shape, np.float32)
         for second in range(seconds):
             counts = ~self.engine.done[:, None]
-            self.engine.advance(np.ascontiguousarray(lights[:, second : second + 1]))
-            reward += self._reward() * counts
+            self.engine.advance(lights[:, second : second + 1])
+            np.add(reward, self._reward(), out=reward, where=counts)
         self._rate += (reward[..., None] / seconds - self._rate) * min(1, seconds / _RATE_MEMORY_S)
         step = self.observe(seconds, reward)
-        self._delays_s += [self.engine.outcome(world).delay_s for world in np.flatnonzero(running & step.done).tolist()]
-        self._queues.append(self.detectors.approaches[..., QUEUED].sum() / reward.size)
+        self._delays_s += [self.engine.outcome(world).delay_s for world in (running & step.done).nonzero()[0].tolist()]
+        self._queued += self.detectors.approaches[..., QUEUED]
+        self._steps += 1
         return step
 
     def show(self, actions: NDArray[Any]) -> NDArray[np.uint8]:
         """The first half of a step: the letters, [world, second, signal], until the next decision."""
         lights = self.machine.advance(actions, self.detectors.stopped, self.settings.decision_s)
         self.shown = np.ascontiguousarray(lights[:, -1])
-        self._first = np.zeros_like(self._first)
+        self._first = self._nobody.copy()
         return lights
 
     def observe(self, seconds: int, reward: NDArray[np.float32] | None = None) -> Step:
@@ -113,16 +117,18 @@ class SignalEnv:
         mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
         added: Observation = {"action_mask": mask, "reward_rate": self._rate, **self.faults.deliveries()}
         self._observation = {**self._observer(seconds), **added}
-        alive = np.repeat(~done[:, None], self.agents, axis=1)
-        due = alive & (mask @ np.ones(self.stage_count, np.int16) > 1)
-        reward = np.zeros(alive.shape, np.float32) if reward is None else reward
-        return Step(self._observation, reward, alive, self._first, due, np.zeros_like(alive), done)
+        alive = (~done)[:, None].repeat(self.agents, axis=1)
+        due = alive & (mask @ self._ones > 1)
+        reward = self._no_reward if reward is None else reward
+        return Step(self._observation, reward, alive, self._first, due, self._nobody, done)
 
     def metrics(self) -> dict[str, float]:
         """The mean delay in the episodes that ended, and the mean number of vehicles queued at a light."""
-        figures = {"delay_s": self._delays_s, "queue": self._queues}
-        self._delays_s, self._queues = [], []
-        return {name: float(np.mean(values)) for name, values in figures.items() if values}
+        figures = {"delay_s": fmean(self._delays_s)} if self._delays_s else {}
+        if self._steps:
+            figures["queue"] = float(self._queued.sum()) / (self._steps * self.worlds * self.agents)
+        self._delays_s, self._queued[:], self._steps = [], 0, 0
+        return figures
 
     def close(self) -> None:
         self.engine.close()

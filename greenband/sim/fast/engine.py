@@ -88,8 +88,9 @@ class FastEngine:
             raise ValueError(f"lights must be [world, second, signal], not {lights.shape}")
         seconds = lights.shape[1]
         worth_threads = self._cpus > 1 and seconds * self.slots_used.sum() > _UPDATES_WORTH_A_THREAD * self._cpus
-        commands, used = None, self.slots_used.max()
+        commands = self._no_commands
         if accelerations is not None:
+            used = self.slots_used.max()
             commands = np.where(self.vehicles["lane"][:, :used] < 0, np.nan, accelerations[:, :used]).astype(np.float32)
         self._simulate(np.ascontiguousarray(lights), seconds, self._cpus if worth_threads else 1, commands)
 
@@ -99,7 +100,8 @@ class FastEngine:
 
     def finish(self) -> None:
         seconds = math.ceil((self._data.world["end_s"][:, 0] - self.time_s).max())
-        self._simulate(np.zeros((self.worlds, 0, 0), dtype=np.uint8), seconds, self.worlds if self._cpus > 1 else 1)
+        no_lights = np.zeros((self.worlds, 0, 0), dtype=np.uint8)
+        self._simulate(no_lights, seconds, self.worlds if self._cpus > 1 else 1, self._no_commands)
 
     def outcome(self, world: int) -> Outcome:
         self.done[world] = True
@@ -111,11 +113,7 @@ class FastEngine:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _simulate(
-        self, lights: NDArray[np.uint8], seconds: int, parts: int, commands: types.Table | None = None
-    ) -> None:
-        commands = self._no_commands if commands is None else commands
-
+    def _simulate(self, lights: NDArray[np.uint8], seconds: int, parts: int, commands: types.Table) -> None:
         def run(part: int) -> None:
             first, end = part * self.worlds // parts, (part + 1) * self.worlds // parts
             simulate(self._model, self._data, first, end, seconds, lights, self._controlled, commands)
