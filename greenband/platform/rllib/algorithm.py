@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import tree
@@ -44,6 +44,13 @@ class ColumnarConfig(AlgorithmConfig):
         self._dont_auto_sync_env_runner_states = True
         self.add_default_connectors_to_learner_pipeline = False
         self.log_gradients = False
+
+    def for_job(self, settings: Any, make_model: Callable[..., Any]) -> Self:
+        """Take the run's runners, GPU and seed, and a function from the observation and action spaces to a model."""
+        self.rl_module(model_config={"make_model": make_model})
+        self.env_runners(num_env_runners=settings.runners)
+        self.learners(num_gpus_per_learner=settings.gpus or 0)
+        return self.debugging(seed=settings.seed)
 
     def get_default_rl_module_spec(self) -> RLModuleSpec:
         return RLModuleSpec(module_class=CategoricalModule)

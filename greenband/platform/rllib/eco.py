@@ -76,10 +76,4 @@ def configure(job: Any) -> MRTLConfig:
         }
     )
     hidden, exploration_mps2 = settings.hidden, settings.exploration_mps2
-    model = {"make_model": lambda *spaces: Residual(hidden, exploration_mps2)}
-    return (
-        config.rl_module(model_config=model)
-        .env_runners(num_env_runners=settings.runners)
-        .learners(num_gpus_per_learner=settings.gpus or 0)
-        .debugging(seed=settings.seed)
-    )
+    return config.for_job(settings, lambda *spaces: Residual(hidden, exploration_mps2))

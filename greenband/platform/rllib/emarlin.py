@@ -60,12 +60,7 @@ def replay_config(job: Any, description: dict[str, Any], worlds: int, rollout_st
             "policy_description": description,
         }
     )
-    return (
-        config.rl_module(model_config={"make_model": partial(build_network, description)})
-        .env_runners(num_env_runners=settings.runners)
-        .learners(num_gpus_per_learner=settings.gpus or 0)
-        .debugging(seed=settings.seed)
-    )
+    return config.for_job(settings, partial(build_network, description))
 
 
 def _cpus(settings: Any) -> int:

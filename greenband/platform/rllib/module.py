@@ -52,9 +52,6 @@ class ResidualModule(_Wrapper):
         means = batch[Columns.OBS]["nominal"] + residuals
         return {Columns.ACTION_DIST_INPUTS: (means, self.model.log_deviation), Columns.VF_PREDS: values}
 
-    def _forward_inference(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        return {Columns.ACTIONS: self._forward(batch)[Columns.ACTION_DIST_INPUTS][0]}
-
     def _forward_exploration(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         output = self._forward(batch)
         means, log_deviations = output.pop(Columns.ACTION_DIST_INPUTS)

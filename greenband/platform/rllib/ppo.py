@@ -24,9 +24,8 @@ class ColumnarPPOConfig(ColumnarConfig):
         super().__init__(algo_class or ColumnarPPO)
         self.lambda_ = 0.9
         self.clip_param = 0.2
-        self.entropy_coeff = 0.01
+        self.entropy_coeff = 0.01  # over `total_updates`, these two and the learning rate fall to nearly nothing
         self.barrier_coeff = 0.0
-        self.total_updates = 100  # over these, the learning rate and the entropy bonus fall to nearly nothing
         self.vf_loss_coeff = 1.0
         self.reward_scale = 1.0
         self.grad_clip: Any = 1.0

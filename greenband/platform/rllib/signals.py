@@ -41,9 +41,4 @@ def configure(job: Any) -> ColumnarPPOConfig:
             "policy_description": describe(settings, settings.hidden),
         }
     )
-    return (
-        config.rl_module(model_config={"make_model": model_maker(settings.model, settings.hidden)})
-        .env_runners(num_env_runners=settings.runners)
-        .learners(num_gpus_per_learner=settings.gpus or 0)
-        .debugging(seed=settings.seed)
-    )
+    return config.for_job(settings, model_maker(settings.model, settings.hidden))

@@ -67,6 +67,7 @@ def configure(job: Any) -> ReinforceConfig:
         {
             "make_env": partial(ConstructionEnv, tasks, worlds=worlds, group=settings.networks),
             "group": settings.networks,
+            "total_updates": max(updates, 1),
             "updates_per_iteration": 5,
             "grad_clip": 1.0,
             "lr": [[0, settings.lr], [updates // 2 + 1, settings.lr], [updates + 2, settings.lr / 20]],
@@ -75,9 +76,4 @@ def configure(job: Any) -> ReinforceConfig:
             "policy_description": shape,
         }
     )
-    return (
-        config.rl_module(model_config={"make_model": lambda *spaces: RoutePolicy(**shape)})
-        .env_runners(num_env_runners=settings.runners)
-        .learners(num_gpus_per_learner=settings.gpus or 0)
-        .debugging(seed=settings.seed)
-    )
+    return config.for_job(settings, lambda *spaces: RoutePolicy(**shape))
