@@ -18,7 +18,7 @@ from greenband.runs.validation import unknown
 from greenband.scenarios.lights import Program
 from greenband.scenarios.plan_file import is_plan_file, read_plan
 from greenband.scenarios.scenario import Scenario
-from greenband.sim.engine import Episode
+from greenband.sim.engine import Episode, run_episodes
 from greenband.sim.engines import open_engine
 from greenband.sim.metrics import MeteredEngine
 from greenband.sim.outcome import Outcome
@@ -63,15 +63,9 @@ def score_programs(
     cpus: int,
 ) -> Iterator[Outcome]:
     """Leave the lights to these programs, and the rest to the scenario's own."""
-    worlds = _worlds(seeds, engine, cpus)
-    with closing(open_engine(engine, scenario, worlds, (), cpus)) as bare:
+    with closing(open_engine(engine, scenario, _worlds(seeds, engine, cpus), (), cpus)) as bare:
         simulator = MeteredEngine(bare, scenario.select_lights(settings.signals)) if settings.metrics else bare
-        for start in range(0, len(seeds), worlds):
-            batch = seeds[start : start + worlds]
-            for world, seed in enumerate(batch):
-                simulator.reset(world, Episode(seed, settings.demand_scale, programs=programs))
-            simulator.finish()
-            yield from map(simulator.outcome, range(len(batch)))
+        yield from run_episodes(simulator, [Episode(seed, settings.demand_scale, programs=programs) for seed in seeds])
 
 
 def score_controller(

@@ -19,6 +19,7 @@ from greenband.search.evolution import Evolution
 from greenband.search.signals.arrivals import count_arrivals
 from greenband.search.signals.balancing import balance_as_printed
 from greenband.search.signals.plan_search import PlanSearch
+from greenband.sim.engine import run_episodes
 from greenband.sim.engines import open_engine
 from greenband.sim.metrics import MeteredEngine, MeteredOutcome
 
@@ -41,15 +42,11 @@ class TimingPlanTask(LightSearch):
     def play_round(self) -> list[float]:
         search: PlanSearch = self.state.search
         metered = None if search.opening else self._metered
-        engine, points = metered or self._engine, search.ask()
-        outcomes: list[Any] = []
-        for first in range(0, len(points), engine.worlds):
-            batch = points[first : first + engine.worlds]
-            for world, point in enumerate(batch):
-                episode = self.episode(world if self.settings.as_printed else 0)
-                engine.reset(world, replace(episode, programs=self._space.programs(point)))
-            engine.finish()
-            outcomes += map(engine.outcome, range(len(batch)))
+        episodes = [
+            replace(self.episode(index % 2 if self.settings.as_printed else 0), programs=self._space.programs(point))
+            for index, point in enumerate(search.ask())
+        ]
+        outcomes: list[Any] = list(run_episodes(metered or self._engine, episodes))
         delays_s = [outcome.delay_s for outcome in outcomes]
         search.tell([_ballot(outcome) for outcome in outcomes] if metered else delays_s)
         for plan in search.short_cycle_plans:

@@ -9,7 +9,7 @@ from statistics import median
 from greenband.scenarios.lights import Light, Program
 from greenband.scenarios.scenario import Scenario
 from greenband.seeds import VALIDATION_SEEDS
-from greenband.sim.engine import Episode
+from greenband.sim.engine import Episode, run_episodes
 from greenband.sim.engines import open_engine
 from greenband.sim.outcome import Outcome
 from greenband.sim.signals.cycle import actuated_program
@@ -81,7 +81,4 @@ def _agree(fast_s: Sequence[float], sumo_s: Sequence[float], tolerance: float) -
 
 def _outcomes(name: str, scenario: Scenario, episodes: Sequence[Episode], cpus: int) -> list[Outcome]:
     with closing(open_engine(name, scenario, len(episodes), cpus=cpus)) as engine:
-        for world, episode in enumerate(episodes):
-            engine.reset(world, episode)
-        engine.finish()
-        return [engine.outcome(world) for world in range(len(episodes))]
+        return list(run_episodes(engine, episodes))

@@ -1,6 +1,6 @@
 """The one interface behind which a simulator serves training, searches and evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -56,3 +56,13 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """Release threads and processes."""
+
+
+def run_episodes(engine: Engine, episodes: Sequence[Episode]) -> Iterator[Outcome]:
+    """Run each episode under its programs, as many at a time as the engine has worlds."""
+    for first in range(0, len(episodes), engine.worlds):
+        batch = episodes[first : first + engine.worlds]
+        for world, episode in enumerate(batch):
+            engine.reset(world, episode)
+        engine.finish()
+        yield from map(engine.outcome, range(len(batch)))

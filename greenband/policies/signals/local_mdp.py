@@ -27,9 +27,8 @@ class LocalStates:
         self._env, self._as_printed = env, as_printed
         self._members: NDArray[np.int64] = np.column_stack([np.arange(env.agents), env.neighbours[:, :_NEIGHBOURS]])
         self._radix = (2 * env.stage_count) ** np.arange(self._members.shape[1] + 1, dtype=np.int64)
-        self._owners = np.zeros((env.scenario.signal_count, env.agents if as_printed else 0), dtype=np.float32)
-        for index, light in enumerate(env.lights if as_printed else ()):
-            self._owners[light.signals, index] = 1
+        self._signals = np.concatenate([light.signals for light in env.lights])
+        self._first_signals = np.cumsum([0, *(len(light.signals) for light in env.lights[:-1])])
         self._last, self._steady_s = np.full((2, env.worlds, env.agents), -1)
 
     def read(self) -> NDArray[np.int64]:
@@ -37,7 +36,7 @@ class LocalStates:
         env = self._env
         showing = 2 * env.machine.stage.astype(np.int64)
         if self._as_printed:
-            showing += (env.shown == ord("y")) @ self._owners > 0
+            showing += np.logical_or.reduceat(env.shown[:, self._signals] == ord("y"), self._first_signals, axis=1)
         around: NDArray[np.int64] = (showing[:, self._members] * (self._members >= 0)) @ self._radix[:-1]
         self._steady_s = np.where(around == self._last, self._steady_s + env.settings.decision_s, 0)
         self._last = around
