@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from greenband.counting import counted
 from greenband.runs.product import Product
 from greenband.scenarios.load import load_scenario
 from greenband.scenarios.plan_file import read_plan
@@ -14,4 +15,5 @@ def write_additional(product: Product, file: Path) -> str:
     count = len(read_plan(product.file, scenario))
     shutil.copyfile(product.file, file)
     listed = ",".join([*scenario.files.names("additional-files"), file.name])
-    return f"Programs for {count} of {len(scenario.lights)} lights. Have SUMO load it last: --additional-files {listed}"
+    lights = counted(len(scenario.lights), "light")
+    return f"Programs for {count} of {lights}. Have SUMO load it last: --additional-files {listed}"

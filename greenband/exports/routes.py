@@ -4,6 +4,7 @@ import json
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.exports.sheets import write_sheet
 from greenband.runs.product import Product
@@ -30,7 +31,7 @@ def write_geojson(product: Product, file: Path) -> str:
     ]
     file.write_text(json.dumps({"type": "FeatureCollection", "features": features}) + "\n", encoding="utf-8")
     plane = "" if city.geographic else " The coordinates are the city's own x and y, not longitude and latitude."
-    return f"{len(routes)} routes, as straight lines between their stops.{plane}"
+    return f"{counted(len(routes), 'route')}, drawn straight from stop to stop.{plane}"
 
 
 def write_stop_list(product: Product, file: Path) -> str:
@@ -43,7 +44,7 @@ def write_stop_list(product: Product, file: Path) -> str:
         for order, (stop, time_min) in enumerate(zip(route, _times_min(city, route), strict=True), 1)
     ]
     write_sheet(file, rows)
-    return f"{len(routes)} routes, with a row for each stop."
+    return f"{counted(len(routes), 'route')}, with a row for each stop."
 
 
 def _network(product: Product) -> tuple[City, Routes]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from greenband.counting import counted
 from greenband.exports.sheets import write_sheet
 from greenband.runs.product import Product
 from greenband.scenarios.lights import Light, Phase, Program
@@ -51,7 +52,7 @@ def write_timing_sheet(product: Product, file: Path) -> str:
     scenario = load_scenario(product.settings.scenario, product.settings.routes)
     plan = read_plan(product.file, scenario)
     write_sheet(file, [row for light in scenario.lights for row in _rows(scenario.network, light, plan.get(light.id))])
-    return f"The phases of {len(scenario.lights)} lights, of which the plan retimes {len(plan)}."
+    return f"The phases of {counted(len(scenario.lights), 'light')}, of which the plan retimes {len(plan)}."
 
 
 def _rows(network: Network, light: Light, program: Program | None) -> Iterator[dict[str, object]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from greenband.counting import counted
 from greenband.envs.eco.settings import EcoSettings
 from greenband.errors import UserError
 from greenband.jobs.built_ins import APPROACHES, DRIVERS
@@ -72,15 +73,15 @@ class DrivingJob(Job[S]):
         settings = self.settings
         shares = " and ".join(f"{share:.0%}" for share in settings.adoptions)
         noise = f", noise N({settings.bias:g}, {settings.noise:g}^2)" if settings.noise or settings.bias else ""
-        count = len(self.judged) // len(settings.adoptions)
-        return f"{self.contexts.name}: {count} approaches at {shares} adoption, window_s={settings.window_s}{noise}"
+        approaches = counted(len(self.judged) // len(settings.adoptions), "approach", "approaches")
+        return f"{self.contexts.name}: {approaches} at {shares} adoption, window_s={settings.window_s}{noise}"
 
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
         from greenband.policies.eco.loading import NOMINALS, describe_nominal, load_driver
 
         nominal = self.settings.nominal
         describe_nominal(nominal, load_driver(nominal))
-        say(f"Learning on {len(self.contexts.training)} approaches of {self.contexts.name}.")
+        say(f"Learning on {counted(len(self.contexts.training), 'approach', 'approaches')} of {self.contexts.name}.")
         file = Path(nominal).expanduser()  # trials work in another folder
         return {"nominal": str(file.resolve())} if nominal not in NOMINALS and file.exists() else {}
 
@@ -112,15 +113,14 @@ class DrivingJob(Job[S]):
         return float((sums["co2_g"] + settings.time_gps * sums["travel_time_s"]).sum() / max(sums["vehicles"].sum(), 1))
 
     def remarks(self, rows: Sequence[Row]) -> Iterable[str]:
-        from greenband.reports.eco import savings_text
+        from greenband.reports.eco import harms, savings_text
 
         if len({row["controller"] for row in rows}) > 1:
             yield f"\n{savings_text(rows)}"
         for name in dict.fromkeys(row["controller"] for row in rows):  # the table's means leave the worst seeds out
             own = [row for row in rows if row["controller"] == name]
-            collisions, red_runs = (sum(row[harm] for row in own) for harm in ("collisions", "red_runs"))
-            if collisions or red_runs:
-                yield f"{name} had {collisions} collisions and {red_runs} red lights run, over all seeds."
+            if any(row["collisions"] or row["red_runs"] for row in own):
+                yield f"{name} had {harms(own)}, over all seeds."
         if self.contexts.skipped:
             yield f"\nRows that cannot be simulated ({len(self.contexts.skipped)}):"
             yield from self.contexts.skipped

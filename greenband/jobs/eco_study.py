@@ -27,7 +27,7 @@ class EcoStudyJob(EcoJob):
         from greenband.evaluation.eco_noise import noise_curves
         from greenband.evaluation.eco_savings import totals_by_controller
         from greenband.policies.eco.loading import load_driver
-        from greenband.reports.eco import savings_text
+        from greenband.reports.eco import harms, savings_text
         from greenband.reports.eco_charts import noise_charts, time_space_chart
         from greenband.reports.eco_pictures import draw_charts, draw_context_map
 
@@ -46,6 +46,7 @@ class EcoStudyJob(EcoJob):
 
         yield f"\nThe paper's methods. {savings_text(rows)}\n"
         yield from _end_points(winner, points)
+        yield f"Under all the noise settings: {harms(points)}."
         yield f"Figures: {_MAP}, noise.png and trajectories.png."
 
     def exhibits(self, run: Path, recordings: Recordings) -> Iterable[Exhibit]:
@@ -81,5 +82,3 @@ def _end_points(method: str, points: Sequence[dict[str, Any]]) -> Iterator[str]:
         if each["engine"] == "sumo":
             curve, level, adoption = key = each["curve"], each["level"], each["adoption"]
             yield f"  {curve}={level:g} at {adoption:.0%} adoption: {each['co2']:+.1%} ({fast[key]['co2']:+.1%})"
-    collisions, red_runs = (sum(each[name] for each in points) for name in ("collisions", "red_runs"))
-    yield f"Under all the noise settings: {collisions} collisions, {red_runs} red lights run."

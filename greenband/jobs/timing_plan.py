@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from greenband.counting import counted
 from greenband.jobs.job import Finished
 from greenband.jobs.light_search import LightSearchJob, LightSearchSettings
 from greenband.runs.folder import RunFolder
@@ -64,8 +65,8 @@ class TimingPlanJob(LightSearchJob[TimingPlanSettings]):
         cycles_s = [program.cycle_s for program in read_plan(run / self.product, self.scenario).values()]
         usual_s, count = Counter(cycles_s).most_common(1)[0]
         others_s = [cycle_s for cycle_s in cycles_s if cycle_s != usual_s]
-        rest = f", and the rest {min(others_s):g} to {max(others_s):g} s" if others_s else ""
-        yield f"In {self.product}, {count} of {len(cycles_s)} lights have a cycle of {usual_s:g} s{rest}."
+        rest = f", and {min(others_s):g} to {max(others_s):g} s at the rest" if others_s else ""
+        yield f"In {self.product}, the cycle is {usual_s:g} s at {count} of {counted(len(cycles_s), 'light')}{rest}."
         rows = RunFolder(run).rows()
         own_s, new_s = (
             fmean(r["delay_s"] for r in rows if (r["controller"] == "plan") == own) for own in (True, False)

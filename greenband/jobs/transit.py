@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.jobs.buses import BusJob, BusSettings
 from greenband.jobs.job import Finished
@@ -65,7 +66,7 @@ class TransitJob(BusJob[TransitSettings]):
 
     def caption(self) -> str:
         task = self.request
-        return f"{task.city.name}, with alpha={task.alpha:g} and {task.transfer_min:g} minutes for a transfer"
+        return f"{task.city.name}, with alpha={task.alpha:g} and {counted(task.transfer_min, 'minute')} for a transfer"
 
     def baselines(self) -> Sequence[str]:
         if not (start := self.settings.start):
@@ -91,7 +92,7 @@ class TransitJob(BusJob[TransitSettings]):
         settings, task = self.settings, self.request
         for method in settings.space["method"].examples if "method" in settings.space else [settings.method]:
             self.open_search(method).advance(0, 1)
-        say(f"Designing {task.routes} routes of {task.min_stops} to {task.max_stops} stops for {task.city.name}.")
+        say(f"Designing {task.limits} for {task.city.name}.")
         if "chains" in settings.model_fields_set or settings.space or settings.repeats > 1:
             return {}
         return {"chains": min(settings.cpus, settings.max_concurrent or settings.cpus)}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
+from greenband.counting import counted
 from greenband.jobs.built_ins import CITY_SETS
 from greenband.jobs.buses import BusJob, BusSettings
 from greenband.jobs.job import Finished
@@ -69,7 +70,7 @@ class TransitPolicyJob(BusJob[TransitPolicySettings]):
 
     def caption(self) -> str:
         where = self._given.city.name if self._given else f"unseen cities of {_JUDGING_STOPS} stops"
-        return f"{where}: the best of {self.settings.draws} networks built"
+        return f"{where}: the best of {counted(self.settings.draws, 'network')} built"
 
     def baselines(self) -> Sequence[str]:
         return tuple(self.controllers)

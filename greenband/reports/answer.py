@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from greenband.counting import counted
 from greenband.evaluation.comparison import Standing
 from greenband.evaluation.statistics import bootstrap_interval
 from greenband.reports.case import Case
@@ -113,9 +114,9 @@ def _warnings(case: Case, subject: Standing) -> list[str]:
     own = [row for row in case.rows if row["controller"] in case.members(subject.controller)]
     for figure, harm in _HARMS.items():
         if count := sum(bool(row.get(figure)) for row in own):
-            warnings.append(f"With {name}, {count} of {runs} runs {harm}.")
+            warnings.append(f"With {name}, {count} of {counted(runs, 'run')} {harm}.")
     if broken := runs - subject.figures.get("feasible", runs):
-        warnings.append(f"With {name}, {broken} of {runs} results break the limits that were set.")
+        warnings.append(f"With {name}, {broken} of {counted(runs, 'result')} broke the limits that were set.")
     if engines := {str(row["engine"]) for row in case.rows if not row.get("engine", "sumo").startswith("sumo")}:
         warnings.append(f"These figures come from engine={min(engines)}, not from SUMO.")
     return warnings

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from greenband.counting import counted
 from greenband.evaluation.eco_savings import Change, change, groups, totals_by_controller
 from greenband.reports.exhibits import Table
 from greenband.reports.tables import aligned
@@ -36,6 +37,11 @@ def savings_text(rows: Sequence[Mapping[str, Any]]) -> str:
     return (
         f"{table.title}\n{aligned([table.header, *([str(cell) for cell in row] for row in table.rows)])}\n{table.note}"
     )
+
+
+def harms(rows: Sequence[Mapping[str, Any]]) -> str:
+    collisions, red_runs = (sum(row[harm] for row in rows) for harm in ("collisions", "red_runs"))
+    return f"{counted(collisions, 'collision')} and {counted(red_runs, 'red light')} run"
 
 
 def _with_interval(found: Change) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from greenband.counting import counted
 from greenband.evaluation.statistics import bootstrap_interval
 from greenband.reports.tables import aligned
 
@@ -42,7 +43,7 @@ def junction_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Traini
         )
         rows.append([method, *map(with_margin, delays_s.transpose(2, 0, 1)), with_margin(delays_s.sum(axis=2))])
     note = "Seconds lost in a run by the vehicles on their way to each light. Means, with 95% intervals over"
-    note += f" training seeds and {len(plan)} evaluation seeds."
+    note += f" training seeds and {counted(len(plan), 'evaluation seed')}."
     return titled(title="Delay by junction", header=["method", *lights, "sum"], rows=rows, note=note)
 
 

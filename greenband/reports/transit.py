@@ -12,6 +12,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy.linalg import eigh
 
+from greenband.counting import counted
 from greenband.evaluation.transit import Network
 from greenband.scenarios.transit.city import City, Routes
 
@@ -24,7 +25,7 @@ def draw_routes(file: Path, city: City, routes: Routes, kept: int = 0) -> None:
     position = _positions(city)
     figure = Figure(figsize=(11, 9), layout="constrained")
     axes = figure.add_subplot(aspect="equal")
-    axes.set_title(f"{city.name}: {len(routes)} routes", parse_math=False)
+    axes.set_title(f"{city.name}: {counted(len(routes), 'route')}", parse_math=False)
     axes.set_axis_off()
     roads = position[np.column_stack(city.roads.nonzero())]
     axes.add_collection(LineCollection(list(roads), colors="0.87", linewidths=0.6))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.lights import Program
 from greenband.scenarios.programs import read_program
@@ -26,9 +27,10 @@ def read_plan(path: Path, scenario: Scenario) -> dict[str, Program]:
             name, program = logic.attrib["id"], read_program(logic, scenario.begin_s)
         if name not in own:
             raise UserError(f"{path.name} times the light '{name}', which {scenario.name} does not have")
-        signals = len(own[name].phases[0].state)
-        if any(len(phase.state) != signals or not phase.duration_s > 0 for phase in program.phases):
-            raise UserError(f"{path.name}: each phase of light {name} needs {signals} signals and a duration above 0")
+        width = len(own[name].phases[0].state)
+        if any(len(phase.state) != width or not phase.duration_s > 0 for phase in program.phases):
+            signals = counted(width, "signal")
+            raise UserError(f"{path.name}: each phase of light {name} needs {signals} and a duration above 0")
         earlier = programs.get(name, own[name])
         programs[name] = program if program.phases else replace(earlier, offset_s=program.offset_s)
     if not programs:

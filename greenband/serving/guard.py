@@ -46,7 +46,9 @@ class Guard:
             self._check_access(scope)
             _check_size(int(Headers(scope=scope).get("content-length", 0)), most_bytes)
             if is_work and self._busy > self._settings.clients:
-                raise HTTPException(429, f"clients: {self._settings.clients} requests are in progress; try again")
+                raise HTTPException(
+                    429, f"clients: the limit on requests in progress is {self._settings.clients}; try again"
+                )
             await self._app(scope, _limited(receive, most_bytes), send_counted)
         except HTTPException as refusal:
             response = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)

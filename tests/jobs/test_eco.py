@@ -39,9 +39,9 @@ def test_a_road_on_which_nobody_comes_is_still_reported(tmp_path):
 
 
 def test_a_collision_on_one_seed_of_many_is_told():
-    rows = [{"controller": "mine", "collisions": count, "red_runs": 0} for count in (0, 0, 0, 2)]
+    rows = [{"controller": "mine", "collisions": count, "red_runs": 0} for count in (0, 0, 0, 1)]
     [remark] = EcoJob(ResidualSettings()).remarks(rows)
-    assert remark == "mine had 2 collisions and 0 red lights run, over all seeds."
+    assert remark == "mine had 1 collision and 0 red lights run, over all seeds."
 
 
 def test_a_nominal_policy_in_a_file_is_found_from_any_folder(tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ def text(page):
         ([90, 120, 80, 115, 90], {}, ["No clear difference in distance between position.json and origin"]),
         ([50], {}, ["Better in one run", "One run each"]),
         ([80, 90, 70, 85, 75], {"gridlock": True}, ["Better, with a warning", "5 of 5 runs ended in gridlock"]),
-        ([None], {"feasible": False}, ["1 of 1 results break the limits"]),
+        ([None], {"feasible": False}, ["1 of 1 result broke the limits"]),
     ],
 )
 def test_the_page_opens_with_the_answer(tmp_path, values, further, said):

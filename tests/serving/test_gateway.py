@@ -35,7 +35,7 @@ def url(service):
         ('{"time_s": NaN}', 422, "time_s: "),
         ({"vehicels": {}}, 422, "vehicels: extra"),
         ({"vehicles": NOBODY | {"speed_mps": ["fast"]}}, 422, "vehicles.speed_mps.0: "),
-        ({"vehicles": NOBODY | {"speed_mps": [1]}}, 422, "vehicles: speed_mps has 1 entries, and lane has 0"),
+        ({"vehicles": NOBODY | {"speed_mps": [1]}}, 422, "vehicles: speed_mps has 1 entry, and lane has 0"),
         ({"vehicles": NOBODY | {"lane": [""] * 100_001}}, 422, "vehicles.lane: list should have at most 100000"),
         ({"vehicles": {name: [1] for name in NOBODY} | {"lane": ["\ud800"]}}, 422, "vehicles.lane"),
         ({"measured_s": {"c9r9": 0}}, 422, "measured_s: no light 'c9r9'"),

@@ -117,7 +117,7 @@ class Replay {
       context.strokeStyle = PACES[pace].colour;
       context.stroke(paths[pace]);
     }
-    return `${counts[0]} of ${counts[0] + counts[1] + counts[2]} vehicles in view are standing`;
+    return `standing vehicles: ${counts[0]} of ${counts[0] + counts[1] + counts[2]} in view`;
   }
 
   // A bar across each lane's end, shared out among its signals.

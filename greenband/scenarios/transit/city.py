@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.transit.folder import MOST_STOPS
 
@@ -83,4 +84,4 @@ class City:
 
 def check_stop_count(count: int, source: object) -> None:
     if not 2 <= count <= MOST_STOPS:
-        raise UserError(f"{source} has {count:,} stops; a city needs from 2 to {MOST_STOPS:,}")
+        raise UserError(f"{source} has {counted(count, 'stop')}; a city needs from 2 to {MOST_STOPS:,}")

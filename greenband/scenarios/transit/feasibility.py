@@ -5,6 +5,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.transit.city import City
 from greenband.scenarios.transit.task import Task
@@ -33,7 +34,9 @@ def _check_limits(task: Task) -> None:
         part = "a part of " * bool(task.city.district.any())
         raise UserError(f"min_stops={task.min_stops}, but {part}{task.city.name} has only {fewest} stops")
     if len(task.keep) >= task.routes:
-        raise UserError(f"keep holds {len(task.keep)} lines, which leaves none of routes={task.routes} to design")
+        raise UserError(
+            f"keep holds {counted(len(task.keep), 'line')}, which leaves none of routes={task.routes} to design"
+        )
     for number, line in enumerate(task.keep, 1):
         if not task.min_stops <= len(line) <= task.max_stops:
             limits = f"min_stops={task.min_stops} to max_stops={task.max_stops}"
@@ -43,7 +46,7 @@ def _check_limits(task: Task) -> None:
 def _check_terminals(task: Task) -> None:
     city = task.city
     if city.terminal.sum() < 2:
-        raise UserError(f"{city.name} has {city.terminal.sum()} terminals, and a route needs one at each end")
+        raise UserError(f"{city.name} has {counted(city.terminal.sum(), 'terminal')}; a route needs one at each end")
     if len(stranded := np.flatnonzero(city.dead_end & ~city.terminal)):
         raise UserError(f"no route can serve {city.name_stops(stranded)}: a dead end must be a terminal")
     if len(remote := np.flatnonzero(fewest_stops_through(city) > task.max_stops)):
@@ -63,7 +66,7 @@ def _check_capacity(task: Task) -> None:
     needed = city.stop_count - city.district.max() - 1
     if (links := sum(len(line) - 1 for line in task.keep) + free * (task.max_stops - 1)) < needed:
         raise UserError(
-            f"routes={task.routes} with max_stops={task.max_stops} give at most {links} links,"
+            f"routes={task.routes} with max_stops={task.max_stops} give at most {counted(links, 'link')},"
             f" and joining {city.stop_count} stops takes {needed}"
         )
     dead_ends = np.setdiff1d(np.flatnonzero(city.dead_end), [*chain(*task.keep)])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.tables import decimal_marks, parse_number, read_text
 from greenband.scenarios.transit.city import City, check_stop_count
@@ -21,8 +22,8 @@ def read_matrix_city(name: str, times_file: Path, demand_file: Path, coords_file
     position = _read_matrix(coords_file) if coords_file else None
     for file, matrix, width in (times_file, link_min, count), (demand_file, demand, count), (coords_file, position, 2):
         if matrix is not None and matrix.shape != (count, width):
-            rows, columns = matrix.shape
-            raise UserError(f"{file} has {rows} rows of {columns} numbers; {count} stops need {count} rows of {width}")
+            found = f"{counted(len(matrix), 'row')} of {matrix.shape[1]} numbers"
+            raise UserError(f"{file} has {found}; {count} stops need {count} rows of {width}")
     np.fill_diagonal(link_min, np.inf)
     np.fill_diagonal(demand, 0)
     _refuse(times_file, link_min <= 0, "a travel time must be above 0, or Inf where there is no road")
@@ -53,7 +54,7 @@ def _read_matrix(file: Path) -> np.ndarray:
             continue
         cells = re.split(r"\s*;\s*|,?\s+" if re.search(r"[\s;]", text) else ",", text)
         if rows and len(cells) != width:
-            raise UserError(f"{file} line {number} has {len(cells)} numbers, but the first row has {width}")
+            raise UserError(f"{file} line {number} has {counted(len(cells), 'number')}, but the first row has {width}")
         if len(cells) > 1:
             check_stop_count(max(len(cells), len(rows) + 1), file)
             rows[number], width, separator = list(map(sys.intern, cells)), len(cells), ";" if ";" in text else " "

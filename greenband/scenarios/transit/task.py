@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from greenband.counting import counted
 from greenband.scenarios.transit.city import City, Routes
 
 TRANSFER_MIN = 5.0
@@ -17,6 +18,10 @@ class Task:
     transfer_min: float = TRANSFER_MIN
     keep: Routes = field(default_factory=list)  # lines that must stay as they are
     start: Routes = field(default_factory=list)  # other lines to begin from
+
+    @property
+    def limits(self) -> str:
+        return f"{counted(self.routes, 'route')} of {self.min_stops} to {self.max_stops} stops"
 
     def cost(self, mean_trip_min: float, route_time_min: float, routes: int | None = None) -> float:
         """The two times, each scaled by the city's longest shortest drive, and weighted by alpha."""

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.lights import Program
 from greenband.sim.signals.cycle import Turn, fixed_program, plan_turns
@@ -24,7 +25,7 @@ class LightCycle:
         self._turns = {self.own_order: plan_turns(timing, self._visits, own_clearances)}
         turns = self._turns[self.own_order]
         if isinstance(min_green_s, list) and len(min_green_s) != len(turns):
-            raise UserError(f"min_green_s: light {self.id} has {len(turns)} greens, not {len(min_green_s)}")
+            raise UserError(f"min_green_s: light {self.id} has {counted(len(turns), 'green')}, not {len(min_green_s)}")
         self.least_s = np.maximum([int(turn.green.min_s or 0) for turn in turns], min_green_s)
         most_s = np.minimum([turn.green.max_s or 0 for turn in turns], _LONGEST_GREEN_S)
         self.range_s = np.maximum(most_s - self.least_s, 0)

@@ -41,8 +41,8 @@ def feasible_network(
 def _why_not(task: Task, routes: Routes) -> str:
     unserved = np.setdiff1d(np.arange(task.city.stop_count), np.concatenate(routes))
     fault = f"misses {task.city.name_stops(unserved)}" if len(unserved) else "falls into separate pieces"
-    limits = f"{task.routes} routes of {task.min_stops} to {task.max_stops} stops"
-    return f"found no network of {limits} that joins {task.city.name}: the closest {fault}; allow more or longer routes"
+    advice = "allow more or longer routes"
+    return f"found no network of {task.limits} that joins {task.city.name}: the closest {fault}; {advice}"
 
 
 @kernel

@@ -63,7 +63,7 @@ class SignalDesk:
     def _admit(self, name: str) -> _Client:
         if len(self._clients) >= self._room:
             if not (idle := self._idle()):
-                raise Refused(f"clients: all {self._room} places are taken, until one is idle for {IDLE_S} s", 429)
+                raise Refused(f"clients: the limit of {self._room} is reached, until one is idle for {IDLE_S} s", 429)
             del self._clients[min(idle, key=lambda each: self._clients[each].heard_s)]
         return self._clients.setdefault(name, _Client())
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from greenband.counting import counted
 from greenband.errors import UserError
 from greenband.scenarios.lights import Light
 from greenband.scenarios.scenario import Scenario
@@ -57,7 +58,7 @@ class Screen:
                 raise UserError(f"{field}: no light {light[:60]!r} is controlled here")
         for light, state in readings.showing.items():
             if state and len(state) != self._widths[light]:
-                raise UserError(f"showing: {light} has {self._widths[light]} signals, not {len(state)}")
+                raise UserError(f"showing: {light} has {counted(self._widths[light], 'signal')}, not {len(state)}")
         vehicles, impossible = self._records(readings.vehicles or _NOBODY)
         owners = self._owners[vehicles["lane"]]
         faults: dict[int, Fault] = {agent: "impossible" for agent in owners[impossible].tolist() if agent >= 0}

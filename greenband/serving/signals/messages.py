@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from greenband.counting import counted
 from greenband.scenarios.limits import MAX_LIGHTS
 from greenband.serving.service import Message
 
@@ -29,7 +30,9 @@ class Vehicles(Message):
     def _same_lengths(self) -> Self:
         for name, column in self:
             if column is not None and len(column) != len(self.lane):
-                raise ValueError(f"{name} has {len(column)} entries, and lane has {len(self.lane)}")
+                raise ValueError(
+                    f"{name} has {counted(len(column), 'entry', 'entries')}, and lane has {len(self.lane)}"
+                )
         return self
 
 

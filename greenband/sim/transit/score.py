@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from greenband.counting import counted
 from greenband.jit import inlined, kernel
 from greenband.scenarios.transit.city import City, Routes
 from greenband.scenarios.transit.task import TRANSFER_MIN
@@ -52,7 +53,8 @@ def score_routes(city: City, routes: Routes, transfer_min: float = TRANSFER_MIN)
         violations.append(f"no route serves {city.name_stops(unserved)}")
     if impossible.any():
         origin, destination = (city.ids[stop] for stop in np.argwhere(impossible)[0])
-        violations.append(f"{city.demand[impossible].sum():,g} trips are impossible, such as {origin} to {destination}")
+        trips = counted(city.demand[impossible].sum(), "trip is", "trips are")
+        violations.append(f"{trips} impossible, such as {origin} to {destination}")
     return Score(
         mean_trip_min=None if impossible.any() else float(shares @ units) / _UNITS_PER_MIN - transfer_min,
         route_time_min=round(float(both_ways_min[np.isfinite(both_ways_min)].sum()) / 2, 6),
@@ -66,10 +68,10 @@ def broken_limits(
     routes: Routes, count: int | None, min_stops: int | None, max_stops: int | None, keep: Routes
 ) -> list[str]:
     """How a network departs from a planner's limits, of which any may be absent."""
-    broken = [f"there are {len(routes)} routes, not {count}"] if count not in (None, len(routes)) else []
+    broken = [f"it has {counted(len(routes), 'route')}, not {count}"] if count not in (None, len(routes)) else []
     for number, route in enumerate(routes, 1):
         if min_stops and len(route) < min_stops:
-            broken.append(f"route {number} has {len(route)} stops, under min_stops={min_stops}")
+            broken.append(f"route {number} has {counted(len(route), 'stop')}, under min_stops={min_stops}")
         if max_stops and len(route) > max_stops:
             broken.append(f"route {number} has {len(route)} stops, over max_stops={max_stops}")
     missing = [number for number, line in enumerate(keep, 1) if line not in routes and line[::-1] not in routes]
