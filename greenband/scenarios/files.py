@@ -129,8 +129,9 @@ def _read_options(config: Path) -> dict[str, str]:
 
 
 def _paths(value: str, folder: Path) -> list[Path]:
+    """SUMO writes a space as %20, and has escaped the % once more in restating the configuration."""
     return [
-        folder / os.path.expandvars(unquote(name)).strip().replace("\\", "/")
+        folder / os.path.expandvars(unquote(unquote(name))).strip().replace("\\", "/")
         for name in value.split(",")
         if name.strip()
     ]

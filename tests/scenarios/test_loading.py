@@ -48,6 +48,13 @@ def test_lights_foes_and_demand_come_from_the_files(original):
     assert (scenario.begin_s, scenario.end_s, len(scenario.demand.draws[0])) == (0, 300, 24 + 12)
 
 
+def test_a_configuration_that_sumo_saved_may_name_files_with_spaces(config):
+    config.with_name("a.rou.xml").rename(config.with_name("rush hour.rou.xml"))
+    options = "-c", config.name, "-r", "rush hour.rou.xml", "--save-configuration", "saved.sumocfg"
+    run_tool("sumo", *options, folder=config.parent)
+    assert len(load_scenario(config.with_name("saved.sumocfg")).demand.draws[0]) == 24 + 12
+
+
 def test_a_distribution_may_stand_in_for_the_default_type(config):
     mix = '<vType id="short" length="3" probability="3"/><vType id="long" length="9" probability="1"/>'
     edit(
