@@ -12,7 +12,8 @@ def runs(flags):
 
 
 def table(states):
-    return np.array([list(state) for state in states])
+    """[second, signal] SUMO's `Y`, a yellow that has priority, is a yellow like any other."""
+    return np.array([list(state.replace("Y", "y")) for state in states])
 
 
 def is_green(letters):

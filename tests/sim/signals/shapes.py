@@ -50,6 +50,10 @@ def with_short_yellow(phases):
     return [replace(phase, duration_s=1.5) if "y" in phase.state else phase for phase in phases]
 
 
+def with_capital_yellow(phases):
+    return [replace(phase, state=phase.state.replace("y", "Y"), duration_s=phase.duration_s + 2) for phase in phases]
+
+
 def with_one_green(phases):
     return phases[:1]
 
@@ -62,7 +66,7 @@ def with_skips(phases):
 
 EDITS = {
     edit.__name__.replace("_", " "): edit
-    for edit in (without_yellow, with_red_yellow, with_short_yellow, with_one_green, with_skips)
+    for edit in (without_yellow, with_red_yellow, with_short_yellow, with_capital_yellow, with_one_green, with_skips)
 }
 SHAPES = [*NETWORKS, *EDITS]
 
