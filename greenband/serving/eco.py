@@ -15,7 +15,7 @@ Whole = Annotated[int, Field(ge=0, le=10**6)]
 
 
 class ApproachState(Message):
-    """The road up to a signal that shows green, yellow and red in turn. The yellow follows from the limit."""
+    """The road up to a signal that shows green, yellow and red in turn."""
 
     length_m: float = Field(description="up to the stop line")
     lanes: Whole
@@ -24,6 +24,7 @@ class ApproachState(Message):
     inflow_vph: float = Field(description="per lane")
     green_s: Whole
     red_s: Whole
+    yellow_s: int | None = Field(None, ge=1, le=10**6, description="by default ITE's, for 1.2 times the limit")
 
 
 class VehicleState(Message):
@@ -60,6 +61,7 @@ class EcoService(Service):
         self._adviser.advise(Approach(200, 1, 0, 14, 500, 30, 30), 0, [Vehicle(0, 100, 10)])
 
     def answer(self, work: EcoRequest) -> EcoReply:
-        approach, vehicles = Approach(**dict(work.approach)), [Vehicle(**dict(each)) for each in work.vehicles]
+        approach = Approach(**work.approach.model_dump(exclude={"yellow_s"}), own_yellow_s=work.approach.yellow_s)
+        vehicles = [Vehicle(**dict(each)) for each in work.vehicles]
         advice = self._adviser.advise(approach, work.cycle_time_s, vehicles, work.adoption)
         return EcoReply(accel_mps2=advice, policy=self.policy)

@@ -36,6 +36,17 @@ def test_a_car_that_nears_a_queue_at_red_is_told_to_brake(tmp_path):
             assert named in response.json()["detail"]
 
 
+def test_a_car_goes_on_at_yellow_only_if_the_stated_yellow_lets_it_cross(tmp_path):
+    """At 14 m/s it needs 1.5 s for its 21 m, and 2 s of the yellow are gone. ITE's lasts 4 s."""
+    PolicyFile("eco", describe_nominal("glosa", Glosa()), {}).save(file := tmp_path / "policy.safetensors")
+    policy, car = greenband.load(file), {"lane": 0, "distance_m": 21, "speed_mps": 14}
+    [usual], [short] = (
+        policy.step(approach=road, cycle_time_s=32, vehicles=[car]).accel_mps2
+        for road in (ROAD, ROAD | {"yellow_s": 3})
+    )
+    assert usual == 0 and short < -3
+
+
 def test_a_file_cannot_name_the_code_under_its_residual(tmp_path):
     PolicyFile("eco", {"nominal": "os:abort"}, {}).save(tmp_path / "policy.safetensors")
     with pytest.raises(UserError, match="if you trust that code"):

@@ -18,6 +18,7 @@ _RANGES = {
     "limit_mps": ("the speed limit in m/s", 4, 37),
     "inflow_vph": ("the flow in vehicles an hour per lane", 1, SATURATION_VPH),
     "green_s": ("the green in s", 4, 600),
+    "yellow_s": ("the yellow in s", 1, 30),
     "red_s": ("the red in s", 1, 600),
 }
 
@@ -34,11 +35,12 @@ class Approach(NamedTuple):
     red_s: int
     offset_s: int = 0  # a green starts at this clock time
     name: str = ""
+    own_yellow_s: int | None = None
 
     @property
     def yellow_s(self) -> int:
-        """The ITE formula, for the fastest driver."""
-        return max(math.ceil(1 + self.limit_mps * SPEED_FACTORS[1] / (2 * DECEL_MPS2)), 3)
+        """Its own, or else that of the ITE formula for the fastest driver."""
+        return self.own_yellow_s or max(math.ceil(1 + self.limit_mps * SPEED_FACTORS[1] / (2 * DECEL_MPS2)), 3)
 
     @property
     def cycle_s(self) -> int:
