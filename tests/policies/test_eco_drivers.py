@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from greenband.envs.eco.settings import EcoSettings
 from greenband.errors import UserError
 from greenband.evaluation.eco import score_cases
 from greenband.policies.eco.advice import Adviser, Vehicle
-from greenband.policies.eco.glosa import Glosa
+from greenband.policies.eco.glosa import Glosa, NoAdvice
 from greenband.policies.eco.loading import describe_nominal, load_driver
 from greenband.policies.eco.model import Residual
 from greenband.policies.file import PolicyFile
@@ -45,6 +47,17 @@ def test_a_file_does_not_make_us_import_its_nominal_policy(tmp_path):
     with pytest.raises(UserError, match="if you trust that code"):
         load_driver(file)
     assert load_driver(file, trusted=name)
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [(-1, ""), ([[-1], [-1]], ""), ([-1], r"\(2,\), not the shape \(1,\)"), (None, "not None")],
+)
+def test_a_users_driver_must_give_a_number_for_each_vehicle(monkeypatch, answer, fault):
+    monkeypatch.setattr(NoAdvice, "act", lambda self, states: answer)
+    adviser, vehicles = Adviser(f"{NoAdvice.__module__}:NoAdvice"), [Vehicle(0, 200, 10), Vehicle(1, 200, 10)]
+    with pytest.raises(UserError, match=fault) if fault else nullcontext():
+        assert adviser.advise(APPROACH, 0, vehicles) == [-1, -1]
 
 
 def test_advice_from_plain_states_is_what_the_vehicles_do_in_simulation(tmp_path):

@@ -1,7 +1,11 @@
 """Drivers from names and files. Only a trained one brings in torch."""
 
+import reprlib
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from greenband.envs.eco.env import Driver
 from greenband.errors import UserError
@@ -13,6 +17,22 @@ JOB = "eco"
 NOMINALS: dict[str, Driver] = {"glosa": Glosa(), "none": NoAdvice()}
 
 
+class _UsersDriver:
+    """The user's own class, whose answers are checked."""
+
+    def __init__(self, reference: str) -> None:
+        if not hasattr(kind := load_reference(reference), "act"):
+            raise UserError(f"{reference} is not a controller: it has no method act(states)")
+        self._reference, self._driver = reference, kind()
+
+    def act(self, states: NDArray[np.float32]) -> NDArray[Any]:
+        count, wanted = len(states), np.asarray(answer := self._driver.act(states))
+        if wanted.dtype.kind not in "iuf" or wanted.shape not in ((), (count,), (count, 1)):
+            given = f"the shape {wanted.shape}" if wanted.dtype.kind in "iuf" else reprlib.repr(answer)
+            raise UserError(f"{self._reference}: act must give a number for each row, ({count},), not {given}")
+        return np.broadcast_to(wanted.ravel(), count)
+
+
 def load_driver(source: str | Path, trusted: str | None = None) -> Driver:
     """Take a name in `NOMINALS`, `module:Class`, a run folder or a policy file.
 
@@ -21,9 +41,7 @@ def load_driver(source: str | Path, trusted: str | None = None) -> Driver:
     if source in NOMINALS:
         return NOMINALS[str(source)]
     if is_reference(source) and not Path(source).exists():
-        if not hasattr(kind := load_reference(str(source)), "act"):
-            raise UserError(f"{source} is not a controller: it has no method act(states)")
-        return kind()
+        return _UsersDriver(str(source))
     policy = load_policy(Path(source).expanduser(), JOB)
     name = policy.description.get("nominal")
     if name == "glosa":
