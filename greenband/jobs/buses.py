@@ -13,7 +13,7 @@ from greenband.errors import UserError
 from greenband.jobs.built_ins import ROUTE_BUILDERS
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.reports.exhibits import Exhibit
-from greenband.runs.settings import LOCATION, Settings
+from greenband.runs.settings import LOCATION, Settings, default_for
 from greenband.runs.validation import unknown
 from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class BusSettings(Settings):
-    seeds: int = Field(1, ge=1, le=10_000, description="a policy is scored on seeds 0..N-1")
+    seeds: int = default_for(Settings, "seeds", 1)
     routes: int | None = Field(None, ge=1, le=MOST_ROUTES, description="how many, kept lines included")
     min_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
     max_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")

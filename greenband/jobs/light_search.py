@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeVar
 from pydantic import Field
 
 from greenband.jobs.lights import LightsJob, LightsSettings
+from greenband.runs.settings import MAX_SEEDS
 
 _SUMO_SIMULATIONS = 240  # two cores run these in about the time of 120 SUMO runs
 
@@ -14,7 +15,7 @@ class LightSearchSettings(LightsSettings):
     simulations: int | None = Field(None, ge=1, le=10**8, description="the search's budget; fewer by default in SUMO")
     population: int = Field(16, ge=2, le=1024, description="simulations in a round")
     window_s: float | None = Field(None, ge=60, description="simulate random stretches of this length, not the whole")
-    validation_seeds: int = Field(5, ge=1, le=10_000, description="SUMO seeds on which the search's finalists compete")
+    validation_seeds: int = Field(5, ge=1, le=MAX_SEEDS, description="SUMO seeds on which the finalists compete")
 
 
 S = TypeVar("S", bound=LightSearchSettings)

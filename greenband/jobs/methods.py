@@ -18,12 +18,7 @@ from greenband.runs.validation import validate
 SCORES = "scores.json"  # in each trial's folder
 
 _TRAFFIC = {"scenario", "routes", "signals", "demand_scale"}
-_OWN = {
-    "method",
-    "metrics",
-    "space",
-    "validate_initial",
-}  # the other settings, where they have a value, replace each method's
+_OWN = {"method", "metrics", "space", "validate_initial"}  # any other setting with a value replaces each method's
 
 
 class MethodsSettings(SignalLearningSettings):

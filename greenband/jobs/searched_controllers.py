@@ -6,11 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from greenband.jobs.light_search import LightSearchJob, LightSearchSettings
+from greenband.runs.settings import default_for
 
 
 class RuleSettings(LightSearchSettings):
     method: Literal["evolution", "annealing"] = Field("evolution", description="how the weights are searched")
-    window_s: float | None = Field(900, ge=60, description=LightSearchSettings.model_fields["window_s"].description)
+    window_s: float | None = default_for(LightSearchSettings, "window_s", 900)
 
 
 class RuleJob(LightSearchJob[RuleSettings]):

@@ -10,7 +10,7 @@ from greenband.counting import counted
 from greenband.jobs.built_ins import CITY_SETS
 from greenband.jobs.buses import BusJob, BusSettings
 from greenband.jobs.job import Finished
-from greenband.runs.settings import LOCATION, TrainingSettings
+from greenband.runs.settings import LOCATION, TrainingSettings, default_for
 from greenband.seeds import EVALUATION_SEEDS
 
 if TYPE_CHECKING:
@@ -22,11 +22,11 @@ _JUDGING_STOPS = 40  # twice the training cities', so that the policy is chosen 
 
 class TransitPolicySettings(BusSettings, TrainingSettings):
     scenario: Annotated[str, LOCATION] = Field(_GENERATED, description="where the policy is judged, not trained")
-    algorithm: str = Field("greenband.platform.rllib.transit:configure", description="module:function, as for signals")
+    algorithm: str = default_for(TrainingSettings, "algorithm", "greenband.platform.rllib.transit:configure")
     steps: int = Field(400_000, ge=0, description="environment steps to learn from")
-    seeds: int = Field(20, ge=1, le=10_000, description="results come from seeds 0..N-1")
-    validation_seeds: int = Field(16, ge=1, le=10_000, description="on how many seeds policies are compared")
-    draws: int = Field(10, ge=1, description="networks that a policy builds for a city, of which the best counts")
+    seeds: int = default_for(TrainingSettings, "seeds", 20)
+    validation_seeds: int = default_for(TrainingSettings, "validation_seeds", 16)
+    draws: int = default_for(BusSettings, "draws", 10)
     training_stops: int = Field(20, ge=8, le=200, description="of the cities that the policy learns on")
     cities: int = Field(4, ge=1, le=1024, description="in each update")
     networks: int = Field(8, ge=2, le=256, description="built for each city; their mean cost is the baseline")
