@@ -1,7 +1,7 @@
 """Summaries of noisy results that a few bad seeds do not sway, with honest intervals."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 _RESAMPLES = 4000
 
@@ -25,8 +25,13 @@ def bootstrap_interval(values: ArrayLike) -> tuple[float, float] | None:
     if table.size < 2:
         return None
     random = np.random.default_rng(0)
-    repeats, seeds = (random.multinomial(count, np.full(count, 1 / count), _RESAMPLES) for count in table.shape)
-    means = (repeats @ table * seeds).sum(axis=1) / table.size
+
+    def counts(values: int, resamples: int) -> NDArray[np.int64]:
+        return random.multinomial(values, np.full(values, 1 / values), resamples)
+
+    blocks = np.array_split(counts(len(table), _RESAMPLES), min(1 + table.shape[1] // 100, _RESAMPLES))  # bounds memory
+    sums = [(repeats @ table * counts(table.shape[1], len(repeats))).sum(axis=1) for repeats in blocks]
+    means = np.concatenate(sums) / table.size
     size = min(count for count in table.shape if count > 1)
     tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.025))
     low, high = np.quantile(means, [tail, 1 - tail])
