@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from greenband.evaluation.statistics import bootstrap_interval
+from greenband.evaluation.statistics import ratio_interval
 
 Totals = dict[str, NDArray[Any]]  # each [scenario]
 _LABELS = ("name", "adoption", "heavy")
@@ -36,6 +36,12 @@ def totals_by_controller(rows: Iterable[Mapping[str, Any]]) -> dict[str, Totals]
     return totals
 
 
+def co2_by_approach(rows: Iterable[Mapping[str, Any]]) -> dict[str, NDArray[np.float64]]:
+    """By controller, summed over seeds and adoptions, which share their arrivals. Other jobs' rows give nothing."""
+    totals = totals_by_controller(row for row in rows if {"co2_g", "scenarios"} <= row.keys())
+    return {name: own["co2_g"].reshape(len(set(own["adoption"])), -1).sum(axis=0) for name, own in totals.items()}
+
+
 def groups(totals: Totals) -> dict[tuple[float, str], NDArray[np.bool_]]:
     """The scenarios of each adoption: the heavy ones, the others, and all where there are both."""
     found: dict[tuple[float, str], NDArray[np.bool_]] = {}
@@ -54,11 +60,10 @@ def change(own: Totals, baseline: Totals, chosen: NDArray[np.bool_]) -> Change:
         whole = baseline[of or name][chosen].sum()
         return float(own[name][chosen].sum() / whole - 1) if whole else 0.0
 
-    co2, after_g, before_g = share("co2_g"), own["co2_g"][chosen], baseline["co2_g"][chosen]
-    influences = co2 + (after_g - (1 + co2) * before_g) / before_g.mean()  # their mean moves as the ratio does
+    after_g, before_g = own["co2_g"][chosen], baseline["co2_g"][chosen]
     return Change(
-        co2=co2,
-        interval=bootstrap_interval(influences),
+        co2=share("co2_g"),
+        interval=ratio_interval(after_g, before_g),
         phemlight_co2=share("phemlight_co2_g"),
         travel_time=share("travel_time_s"),
         throughput=share("throughput"),

@@ -36,3 +36,9 @@ def bootstrap_interval(values: ArrayLike) -> tuple[float, float] | None:
     tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.025))
     low, high = np.quantile(means, [tail, 1 - tail])
     return float(low), float(high)
+
+
+def ratio_interval(after: NDArray[np.float64], before: NDArray[np.float64]) -> tuple[float, float] | None:
+    """The same for the change in a total, as a share, from the totals of paired parts that differ in size."""
+    share = after.mean() / before.mean() - 1
+    return bootstrap_interval(share + (after - (1 + share) * before) / before.mean())  # their mean moves as it does

@@ -7,7 +7,8 @@ import numpy as np
 
 from greenband.counting import counted
 from greenband.evaluation.comparison import Standing
-from greenband.evaluation.statistics import bootstrap_interval
+from greenband.evaluation.eco_savings import co2_by_approach
+from greenband.evaluation.statistics import bootstrap_interval, ratio_interval
 from greenband.reports.case import Case
 from greenband.reports.words import capital, percent, quantity, the
 
@@ -18,6 +19,7 @@ _HARMS = {
     "red_runs": "had a vehicle run a red light",
 }
 _ENOUGH_SEEDS = 5  # with fewer, the bootstrap's interval is too narrow
+_RUNS = "paired runs"
 
 
 class Tile(NamedTuple):
@@ -39,7 +41,8 @@ class _Change(NamedTuple):
     share: float  # of the other controller's mean
     interval: tuple[float, float] | None
     wins: int
-    runs: int
+    pairs: int
+    unit: str  # what was paired
 
     @property
     def tone(self) -> Tone:
@@ -76,15 +79,24 @@ def answer(case: Case) -> Answer:
     verdict = {"better": "Better", "worse": "Worse", "unsure": "No clear difference"}[change.tone]
     if change.tone == "better" and warnings:
         return Answer("unsure", "Better, with a warning", headline, tiles, warnings)
-    if change.tone != "unsure" and len(case.seeds) < _ENOUGH_SEEDS:
+    if change.tone != "unsure" and change.unit == _RUNS and len(case.seeds) < _ENOUGH_SEEDS:
         verdict += " in one run" if len(case.seeds) == 1 else f" on {len(case.seeds)} seeds"
     return Answer(change.tone, verdict, headline, tiles, warnings)
 
 
 def _change(case: Case, subject: Standing, other: Standing) -> _Change:
+    """The interval is over seeds or, where a run covers more approaches than there are seeds, over those."""
+    totals = co2_by_approach(case.rows)
+    if len(next(iter(totals.values()), ())) > len(case.seeds):
+        after, before = (
+            np.array([totals[name] for name in case.members(each.controller)]) for each in (subject, other)
+        )
+        before = before.mean(axis=0)
+        share, wins = after.mean() / before.mean() - 1, (after.mean(axis=0) < before).sum()
+        return _Change(float(share), ratio_interval(after, before), int(wins), len(before), "approaches")
     reference = case.values(other.controller).mean(axis=0)
     shares = (case.values(subject.controller) - reference) / reference.mean()
-    return _Change(float(shares.mean()), bootstrap_interval(shares), int((shares < 0).sum()), shares.size)
+    return _Change(float(shares.mean()), bootstrap_interval(shares), int((shares < 0).sum()), shares.size, _RUNS)
 
 
 def _in_words(share: float) -> str:
@@ -98,8 +110,8 @@ def _sureness(change: _Change) -> Tile:
     span = f"{_in_words(low)} to {_in_words(high)}"
     if change.tone != "unsure":
         span = f"{percent(min(low, high, key=abs))} to {_in_words(max(low, high, key=abs))}"
-    few = " So few runs make it too narrow." if change.runs < _ENOUGH_SEEDS else ""
-    return Tile("How sure", span, f"The 95% interval. Lower in {change.wins} of {change.runs} paired runs.{few}")
+    few = " So few make it too narrow." if change.pairs < _ENOUGH_SEEDS else ""
+    return Tile("How sure", span, f"The 95% interval. Lower in {change.wins} of {change.pairs} {change.unit}.{few}")
 
 
 def _against(case: Case, rival: Standing) -> Tile:

@@ -28,7 +28,8 @@ def test_evaluating_a_table_gives_the_figures_the_split_and_the_rows_left_out(tm
     assert all(glosa[name] < idm[name] for name in ("co2_g", "phemlight_co2_g", "delay_s", "stops"))
     assert {"sumo_co2_g", "throughput", "jerk_mps3"} <= set(idm)
     assert all(text in str(result) for text in ("heavy", "other", "line 4: the number of lanes is 0"))
-    assert "kerb lane" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "kerb lane" in page and "Lower in 2 of 2 approaches" in page and "one run" not in page.lower()
 
 
 def test_a_road_on_which_nobody_comes_is_still_reported(tmp_path):
