@@ -14,6 +14,7 @@ from greenband.jobs.engine_choice import check_engine
 from greenband.jobs.job import Job, Recordings, Row
 from greenband.plugins import is_reference
 from greenband.reports.exhibits import Exhibit
+from greenband.runs.folder import RunFolder
 from greenband.runs.settings import LOCATION, MAX_SEEDS, Settings
 from greenband.runs.validation import unknown
 
@@ -116,7 +117,7 @@ class DrivingJob(Job[S]):
         from greenband.reports.eco import harms, savings_text
 
         if len({row["controller"] for row in rows}) > 1:
-            yield f"\n{savings_text(rows)}"
+            yield savings_text(rows)
         for name in dict.fromkeys(row["controller"] for row in rows):  # the table's means leave the worst seeds out
             own = [row for row in rows if row["controller"] == name]
             if any(row["collisions"] or row["red_runs"] for row in own):
@@ -128,10 +129,10 @@ class DrivingJob(Job[S]):
     def exhibits(self, run: Path, recordings: Recordings) -> Iterable[Exhibit]:
         from greenband.reports.eco import savings_table
         from greenband.reports.eco_charts import time_space_chart
-        from greenband.runs.folder import RunFolder
 
-        if len({row["controller"] for row in (RunFolder(run).rows())}) > 1:
-            yield savings_table(RunFolder(run).rows())
+        rows = RunFolder(run).rows()
+        if len({row["controller"] for row in rows}) > 1:
+            yield savings_table(rows)
         for controller, by_seed in recordings.items():
             yield time_space_chart(controller, next(iter(by_seed.values())))
 

@@ -14,6 +14,7 @@ from greenband.runs.folder import RunFolder, write_whole
 _NOISE_CONTEXTS = 40
 _LEAST_CONTEXTS = 3
 _RESULTS, _MAP = "study.json", "contexts.png"
+_TITLE = "The paper's methods: change"
 
 
 class EcoStudyJob(EcoJob):
@@ -44,7 +45,7 @@ class EcoStudyJob(EcoJob):
         paths = {name: trajectories(self.judged, driver, settings, "sumo") for name, driver in drivers.items()}
         draw_charts(run / "trajectories.png", [time_space_chart(*each) for each in paths.items()])
 
-        yield f"\nThe paper's methods. {savings_text(rows)}\n"
+        yield f"{savings_text(rows, _TITLE)}\n"
         yield from _end_points(winner, points)
         yield f"Under all the noise settings: {harms(points)}."
         yield f"Figures: {_MAP}, noise.png and trajectories.png."
@@ -56,7 +57,7 @@ class EcoStudyJob(EcoJob):
         yield from super().exhibits(run, recordings)
         if (run / _RESULTS).exists():
             results = json.loads((run / _RESULTS).read_bytes())
-            yield savings_table(results["rows"]).model_copy(update={"title": "The paper's methods: change from idm"})
+            yield savings_table(results["rows"], _TITLE)
             yield Picture.of("Contexts by t-SNE, coloured by benefit", run / _MAP)
             yield from noise_charts(results["noise"])
 

@@ -6,7 +6,7 @@ from typing import Any
 from greenband.counting import counted
 from greenband.evaluation.eco_savings import Change, change, groups, totals_by_controller
 from greenband.reports.exhibits import Table
-from greenband.reports.tables import aligned
+from greenband.reports.tables import titled
 
 _NOTE = (
     "Intervals are 95%, over scenarios. `worse` is the share of scenarios with more CO2. No controller can pass "
@@ -14,7 +14,7 @@ _NOTE = (
 )
 
 
-def savings_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+def savings_table(rows: Sequence[Mapping[str, Any]], title: str = "Change") -> Table:
     """Changes are from `idm`, or else from the first controller."""
     totals = totals_by_controller(rows)
     first = "idm" if "idm" in totals else next(iter(totals))
@@ -29,14 +29,11 @@ def savings_table(rows: Sequence[Mapping[str, Any]]) -> Table:
             beyond = "" if nominal is own else _with_interval(change(own, nominal, chosen))
             lines.append([name, f"{adoption:.0%}", kind, *cells, f"{found.bound:+.0%}", beyond])
     header = ["controller", "adoption", "contexts", "CO2", "PHEMlight5", "travel time", "throughput", "worse", "bound"]
-    return Table(title=f"Change from {first}", header=[*header, "CO2 from glosa"], rows=lines, note=_NOTE)
+    return Table(title=f"{title} from {first}", header=[*header, "CO2 from glosa"], rows=lines, note=_NOTE)
 
 
-def savings_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    table = savings_table(rows)
-    return (
-        f"{table.title}\n{aligned([table.header, *([str(cell) for cell in row] for row in table.rows)])}\n{table.note}"
-    )
+def savings_text(rows: Sequence[Mapping[str, Any]], title: str = "Change") -> str:
+    return titled(**savings_table(rows, title).model_dump(exclude={"kind"}))
 
 
 def harms(rows: Sequence[Mapping[str, Any]]) -> str:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from greenband.evaluation.statistics import bootstrap_interval
 from greenband.reports.exhibits import Chart, Series
-from greenband.reports.methods import by_method, titled, with_margin
+from greenband.reports.methods import by_method, with_margin
+from greenband.reports.tables import titled
 
 Curve = Mapping[str, Any]  # one repeat: its `method`, and `delay_s` and `throughput` by epoch
 

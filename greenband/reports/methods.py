@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from greenband.counting import counted
 from greenband.evaluation.statistics import bootstrap_interval
-from greenband.reports.tables import aligned
+from greenband.reports.tables import titled
 
 Training = Mapping[str, Any]  # its `method`, `steps` and `cpu_s`, and its `rows` of results, seed by seed
 
@@ -27,10 +27,6 @@ def with_margin(values: ArrayLike, style: str = ",.0f") -> str:
     return f"{np.mean(np.asarray(values)):{style}}" + (
         f" +-{(interval[1] - interval[0]) / 2:{style}}" if interval else ""
     )
-
-
-def titled(title: str, header: list[str], rows: list[list[Any]], note: str) -> str:
-    return f"\n{title}\n{aligned([header, *([str(cell) for cell in row] for row in rows)])}\n{note}"
 
 
 def junction_table(plan: Sequence[Mapping[str, Any]], trainings: Sequence[Training]) -> str:

@@ -57,6 +57,11 @@ def failure_line(trial: Trial) -> str:
     return f"Trial {trial.number} ({point}) failed: {trial.error}"
 
 
+def titled(title: str, header: list[str], rows: list[list[Any]], note: str) -> str:
+    """A table to print under another, after an empty line."""
+    return f"\n{title}\n{aligned([header, *([str(cell) for cell in row] for row in rows)])}\n{note}"
+
+
 def aligned(lines: list[list[str]]) -> str:
     """Names to the left and figures to the right, without the columns that hold nothing."""
     first, *rest = (column for column in zip(*lines, strict=True) if any(column[1:] or column))
