@@ -1,7 +1,6 @@
 """Bus routes as GeoJSON, and as a sheet of their stops."""
 
 import json
-from itertools import accumulate, pairwise
 from pathlib import Path
 
 from greenband.counting import counted
@@ -24,7 +23,7 @@ def write_geojson(product: Product, file: Path) -> str:
             "properties": {
                 "route": number,
                 "stops": [city.ids[stop] for stop in route],
-                "time_min": _times_min(city, route)[-1],
+                "time_min": city.times_min(route)[-1],
             },
         }
         for number, route in enumerate(routes, 1)
@@ -41,7 +40,7 @@ def write_stop_list(product: Product, file: Path) -> str:
         {"route": number, "order": order, "stop": city.ids[stop], "time_min": time_min}
         | ({} if city.position is None else dict(zip(axes, city.position[stop].tolist(), strict=True)))
         for number, route in enumerate(routes, 1)
-        for order, (stop, time_min) in enumerate(zip(route, _times_min(city, route), strict=True), 1)
+        for order, (stop, time_min) in enumerate(zip(route, city.times_min(route), strict=True), 1)
     ]
     write_sheet(file, rows)
     return f"{counted(len(routes), 'route')}, with a row for each stop."
@@ -54,9 +53,3 @@ def _network(product: Product) -> tuple[City, Routes]:
     if faults or not routes:
         raise UserError(f"{product.file}: {next(iter(faults), 'it holds no route')}")
     return city, routes
-
-
-def _times_min(city: City, route: list[int]) -> list[float]:
-    """From the first stop to each."""
-    links_min = (float(city.roads[link]) for link in pairwise(route))
-    return [round(time_min, 6) for time_min in accumulate(links_min, initial=0.0)]

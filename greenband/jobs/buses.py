@@ -2,6 +2,7 @@
 
 import math
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -49,8 +50,9 @@ class BusJob(Job[S]):
         chosen = {"routes", "min_stops", "max_stops", "alpha", "transfer_min", "start", "keep"}
         return make_task(city, **self.settings.model_dump(include=chosen))
 
+    @abstractmethod
     def task_of(self, seed: int) -> "Task":
-        raise NotImplementedError
+        """The city and the limits on which this seed is scored."""
 
     def score(self, controllers: Sequence[str], seeds: Sequence[int]) -> Iterator[Row]:
         designers = {controller: self._designer(controller, seeds[0]) for controller in controllers}

@@ -45,8 +45,8 @@ class Picture(BaseModel):
     note: str = ""
 
     @classmethod
-    def of(cls, title: str, file: Path, note: str = "") -> Self:
-        return cls(title=title, png=base64.b64encode(file.read_bytes()).decode(), note=note)
+    def of(cls, title: str, file: Path) -> Self:
+        return cls(title=title, png=base64.b64encode(file.read_bytes()).decode())
 
 
 class Streets(BaseModel):

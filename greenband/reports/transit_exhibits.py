@@ -3,7 +3,6 @@
 import csv
 import tempfile
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from pathlib import Path
 
 from greenband.reports.exhibits import Chart, Exhibit, Picture, Series, Table
@@ -25,7 +24,7 @@ def network_exhibits(task: Task, networks: Mapping[str, Routes]) -> Iterator[Exh
             draw_routes(file := Path(scratch, "routes.png"), city, routes, kept)
             yield Picture.of(f"{capital(the(name))} on the map", file)
         rows: list[list[str | int | float | None]] = [
-            [number, " \N{EN DASH} ".join(str(city.ids[stop]) for stop in route), _drive_min(task, route)]
+            [number, " \N{EN DASH} ".join(str(city.ids[stop]) for stop in route), city.times_min(route)[-1]]
             for number, route in enumerate(routes, 1)
         ]
         yield Table(title=f"{capital(the(name))}, stop by stop", header=["Route", "Stops", "One way (min)"], rows=rows)
@@ -46,8 +45,3 @@ def front_exhibits(file: Path) -> Iterator[Exhibit]:
     rows = zip((each["routes"] for each in front), route_min, trip_min, strict=True)
     header = ["File", "Route time (min)", "Mean trip (min)"]
     yield Table(title="The networks on the front", header=header, rows=[list(row) for row in rows])
-
-
-def _drive_min(task: Task, route: list[int]) -> float:
-    """The mean of the two directions."""
-    return sum(float(task.city.roads[link]) for link in pairwise(route))

@@ -28,9 +28,9 @@ class PolicyChooser:
         return self._model.decide(self._embeddings[rows], seen).numpy()
 
 
-def load_chooser(path: Path, threads: int = 1) -> PolicyChooser:
+def load_chooser(path: Path) -> PolicyChooser:
     """From a policy file or the folder of a training run."""
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1)  # each core has a chain or a replica of its own
     policy = load_policy(path, JOB)
     try:
         with torch.device("meta"):  # so that a damaged description cannot claim memory

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -59,6 +59,11 @@ class City:
     def longest_drive_min(self) -> float:
         drive_min = self.shortest_drives[0]
         return float(drive_min.max(where=np.isfinite(drive_min), initial=0))
+
+    def times_min(self, route: list[int]) -> list[float]:
+        """From a route's first stop to each, as the mean of the two directions."""
+        links_min = ((self.link_min.item(a, b) + self.link_min.item(b, a)) / 2 for a, b in pairwise(route))
+        return [round(time_min, 6) for time_min in accumulate(links_min, initial=0.0)]
 
     def road_faults(self, route: list[int]) -> list[str]:
         if len(route) < 2:

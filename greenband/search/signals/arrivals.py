@@ -37,9 +37,6 @@ def count_arrivals(scenario: Scenario, lights: Sequence[Light], demand_scale: fl
     departures = np.concatenate(demand.draws)
     hours = max(np.ptp(departures["time_s"]), 60.0) / 3600 * len(demand.draws) / demand_scale
     light_index = {light.id: index for index, light in enumerate(lights)}
-    between = defaultdict(list)
-    for connection in network.connections:
-        between[network.lanes[connection.from_lane].edge, network.lanes[connection.to_lane].edge].append(connection)
 
     flows_vph: list[dict[int, NDArray[np.float64]]] = [{} for _ in lights]
     platoons: dict[tuple[int, ...], NDArray[np.float64]] = defaultdict(lambda: np.zeros(2))
@@ -47,7 +44,8 @@ def count_arrivals(scenario: Scenario, lights: Sequence[Light], demand_scale: fl
         route, flow_vph, travel_s = demand.routes[index], count / hours, 0.0
         last: tuple[int, int] | None = None
         for pair in pairwise(route.edges):
-            usable = [each for each in between[pair] if route.vehicle_class in network.lanes[each.from_lane].classes]
+            turn = network.turns.get(pair, ())
+            usable = [each for each in turn if route.vehicle_class in network.lanes[each.from_lane].classes]
             if not usable:
                 continue
             lane = network.lanes[usable[0].from_lane]
