@@ -16,7 +16,7 @@ from greenband.jobs.job import Job, Recordings, Row
 from greenband.reports.exhibits import Exhibit
 from greenband.runs.settings import LOCATION, Settings, default_for
 from greenband.runs.validation import unknown
-from greenband.scenarios.transit.folder import MOST_ROUTE_STOPS, MOST_ROUTES
+from greenband.scenarios.transit.settings import Limits
 
 if TYPE_CHECKING:
     from greenband.policies.transit.builder import Chooser
@@ -24,13 +24,8 @@ if TYPE_CHECKING:
     from greenband.scenarios.transit.task import Task
 
 
-class BusSettings(Settings):
+class BusSettings(Limits, Settings):
     seeds: int = default_for(Settings, "seeds", 1)
-    routes: int | None = Field(None, ge=1, le=MOST_ROUTES, description="how many, kept lines included")
-    min_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
-    max_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
-    alpha: float = Field(1, ge=0, le=1, description="1 minimises the mean trip, 0 the route time")
-    transfer_min: float = Field(5, ge=0, le=600, description="minutes that a transfer costs")
     start: Annotated[str | None, LOCATION] = Field(None, description="a routes file to start from: today's network")
     keep: Annotated[str | None, LOCATION] = Field(None, description="a routes file of lines that must stay")
     draws: int = Field(100, ge=1, description="networks that a policy builds alone, of which the best counts")
@@ -45,10 +40,11 @@ class BusJob(Job[S]):
     controllers = ROUTE_BUILDERS
 
     def read_task(self, city: "City") -> "Task":
-        from greenband.scenarios.transit.request import make_task
+        from greenband.scenarios.transit.request import make_task, read_lines
 
-        chosen = {"routes", "min_stops", "max_stops", "alpha", "transfer_min", "start", "keep"}
-        return make_task(city, **self.settings.model_dump(include=chosen))
+        settings = self.settings
+        kept, today = read_lines(settings.keep, city, strict=True), read_lines(settings.start, city, strict=False)
+        return make_task(city, settings, kept, today)
 
     @abstractmethod
     def task_of(self, seed: int) -> "Task":

@@ -14,11 +14,11 @@ from greenband.errors import UserError
 from greenband.policies.transit.builder import Chooser
 from greenband.scenarios.tables import Row
 from greenband.scenarios.transit.city import City, Routes
-from greenband.scenarios.transit.request import checked_lines, task_with_lines
+from greenband.scenarios.transit.request import checked_lines, make_task
 from greenband.scenarios.transit.route_files import ROUTES_NAME
+from greenband.scenarios.transit.settings import Limits
 from greenband.scenarios.transit.stop_ids import StopIndex
 from greenband.scenarios.transit.table_city import city_from_rows
-from greenband.scenarios.transit.task import TRANSFER_MIN
 from greenband.search.transit.methods import METHODS, Budget
 from greenband.serving.service import Message, Service
 from greenband.sim.transit.score import score_routes
@@ -47,15 +47,13 @@ Link = TypedDict("Link", {"from": StopId, "to": StopId, "travel_time": Amount})
 Trips = TypedDict("Trips", {"from": StopId, "to": StopId, "demand": Amount})
 
 
-class TransitRequest(Message):
+class TransitRequest(Limits, Message):
     stops: list[Stop] = Field(min_length=2, max_length=MOST_STOPS, fail_fast=True)
     links: list[Link] = Field(max_length=MOST_STOPS**2, fail_fast=True, description="roads, with times in minutes")
     demand: list[Trips] = Field(max_length=MOST_STOPS**2, fail_fast=True)
     routes: int | None = Field(None, ge=1, le=MOST_ROUTES, description="how many, kept lines included")
     min_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
     max_stops: int | None = Field(None, ge=2, le=MOST_ROUTE_STOPS, description="of each route")
-    alpha: float = Field(1, ge=0, le=1, description="1 minimises the mean trip, 0 the route time")
-    transfer_min: float = Field(TRANSFER_MIN, ge=0, le=600, description="minutes that a transfer costs")
     keep: Lines = Field([], description="lines that must stay")
     start: Lines = Field([], description="today's other lines")
     method: Literal["annealing", "ea", "nea", "lc-100"] | None = Field(
@@ -101,7 +99,7 @@ class TransitService(Service):
         tables = list(_rows("stops", stops)), _rows("links", work.links), _rows("demand", work.demand)
         city = city_from_rows("the city", *tables)
         lines = _lines("keep", work.keep, city, strict=True), _lines("start", work.start, city, strict=False)
-        task = task_with_lines(city, work.routes, work.min_stops, work.max_stops, work.alpha, work.transfer_min, *lines)
+        task = make_task(city, work, *lines)
         method = work.method or ("lc-100" if self._chooser else "annealing")
         search = METHODS[method](task, np.random.default_rng(work.seed), self._policy)
         evaluations = work.evaluations or (self.product.settings.draws if method == "lc-100" else math.inf)

@@ -11,6 +11,7 @@ from greenband.evaluation.transit import pareto_front
 from greenband.policies.transit.builder import RandomChooser
 from greenband.scenarios.transit.load import load_city
 from greenband.scenarios.transit.request import make_task
+from greenband.scenarios.transit.settings import Limits
 from greenband.scenarios.transit.synthetic import generate_city, generate_task
 from greenband.scenarios.transit.task import Task
 from greenband.search.transit.methods import METHODS, Budget
@@ -81,7 +82,7 @@ def test_limits_without_any_slack_are_met():
 def test_default_limits_suit_corridors_and_cities_of_dead_ends():
     tree = make_city({((stop - 1) // 3, stop): 1 for stop in range(1, 60)})
     for city in street(20, terminals=[0, 19]), tree:
-        task = make_task(city, None, None, None, alpha=1, transfer_min=5, start=None, keep=None)
+        task = make_task(city, Limits(), kept=[], start=[])
         assert_feasible(task, run(task, 10).best())
 
 

@@ -9,43 +9,22 @@ from greenband.errors import UserError
 from greenband.scenarios.transit.city import City, Routes
 from greenband.scenarios.transit.feasibility import fewest_stops_through
 from greenband.scenarios.transit.route_files import read_routes
+from greenband.scenarios.transit.settings import Limits
 from greenband.scenarios.transit.task import Task
 
 
-def make_task(
-    city: City,
-    routes: int | None,
-    min_stops: int | None,
-    max_stops: int | None,
-    alpha: float,
-    transfer_min: float,
-    start: str | None,
-    keep: str | None,
-) -> Task:
-    kept, today = _read_lines(keep, city, strict=True), _read_lines(start, city, strict=False)
-    return task_with_lines(city, routes, min_stops, max_stops, alpha, transfer_min, kept, today)
-
-
-def task_with_lines(
-    city: City,
-    routes: int | None,
-    min_stops: int | None,
-    max_stops: int | None,
-    alpha: float,
-    transfer_min: float,
-    kept: Routes,
-    start: Routes,
-) -> Task:
+def make_task(city: City, limits: Limits, kept: Routes, start: Routes) -> Task:
     """Limits that are not given follow today's network, or else the city's size."""
     today = list(start)
     for line in kept:
         if same := next((other for other in today if other in (line, line[::-1])), None):
             today.remove(same)
     lengths = [len(line) for line in kept + today]
-    max_stops = max_stops or max([*lengths, min_stops or 2, 0 if start else _usual_stops(city)])
+    min_stops = limits.min_stops or 2
+    max_stops = limits.max_stops or max([*lengths, min_stops, 0 if start else _usual_stops(city)])
     enough = max(math.ceil(3 * city.stop_count / max_stops), len(kept) + int(city.dead_end.sum()), len(kept) + 1)
-    usual_routes = len(lengths) if start else enough
-    return Task(city, routes or usual_routes, min_stops or 2, max_stops, alpha, transfer_min, kept, today)
+    routes = limits.routes or (len(lengths) if start else enough)
+    return Task(city, routes, min_stops, max_stops, limits.alpha, limits.transfer_min, kept, today)
 
 
 def _usual_stops(city: City) -> int:
@@ -54,7 +33,7 @@ def _usual_stops(city: City) -> int:
     return round(max(8, 2 * math.sqrt(city.stop_count), 2 * needed.max(where=np.isfinite(needed), initial=0)))
 
 
-def _read_lines(file: str | None, city: City, strict: bool) -> Routes:
+def read_lines(file: str | None, city: City, strict: bool) -> Routes:
     return checked_lines(read_routes(Path(file).expanduser(), city), city, file, strict) if file else []
 
 

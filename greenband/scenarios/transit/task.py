@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from greenband.counting import counted
 from greenband.scenarios.transit.city import City, Routes
-
-TRANSFER_MIN = 5.0
+from greenband.scenarios.transit.settings import TRANSFER_MIN
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from greenband.counting import counted
 from greenband.jit import inlined, kernel
 from greenband.scenarios.transit.city import City, Routes
-from greenband.scenarios.transit.task import TRANSFER_MIN
+from greenband.scenarios.transit.settings import TRANSFER_MIN
 
 # A trip is one whole number in a float: its time in millionths of a minute, and below that its boardings.
 # Decimal times then tie exactly, and the smaller number has the fewer transfers.
