@@ -27,7 +27,7 @@ class VehicleView(ParallelEnv):
         self._case = case
         self.possible_agents = [f"vehicle_{row}" for row in range(most_arrivals(case))]
         self.agents: list[str] = []
-        self.env = EcoEnv(iter(()), settings, len(self.possible_agents), engine)
+        self.env = EcoEnv(iter(()), settings, case.approach.room, engine)
         self._slots: dict[str, int] = {}
         self._reseed(int(np.random.default_rng().integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop // 2)))
 
