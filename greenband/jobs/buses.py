@@ -60,9 +60,10 @@ class BusJob(Job[S]):
                 yield {"controller": controller, "seed": seed} | self.figures(task, routes) | recording
 
     def exhibits(self, run: Path, recordings: Recordings) -> Iterator[Exhibit]:
-        from greenband.reports.transit_exhibits import front_exhibits, network_exhibits
+        from greenband.reports.transit_exhibits import network_exhibits
+        from greenband.reports.transit_front import front_exhibits
 
-        yield from front_exhibits(run / "front.csv")
+        yield from front_exhibits(run)
         yield from network_exhibits(self.task_of(0), {name: by_seed[0] for name, by_seed in recordings.items()})
 
     def figures(self, task: "Task", routes: "Routes") -> Row:

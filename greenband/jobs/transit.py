@@ -1,7 +1,8 @@
 """Bus network design: search for the routes of one city."""
 
+import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from greenband.scenarios.transit.task import Task
     from greenband.search.transit.search import Search
 
+FIGURES_NAME = "search.json"  # in each trial's folder
 _DEFAULT_BUDGET_S = 60
 
 
@@ -92,12 +94,26 @@ class TransitJob(BusJob[TransitSettings]):
         settings, task = self.settings, self.request
         for method in settings.space["method"].examples if "method" in settings.space else [settings.method]:
             self.open_search(method).advance(0, 1)
-        say(f"Designing {task.limits} for {task.city.name}.")
+        say(f"Designing {task.in_words} for {task.city.name}.")
         if "chains" in settings.model_fields_set or settings.space or settings.repeats > 1:
             return {}
         return {"chains": min(settings.cpus, settings.max_concurrent or settings.cpus)}
 
-    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterable[str]:
-        from greenband.jobs.transit_chain import write_reports
+    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
+        """The winner's map and, after a sweep of alpha in one city, the Pareto front."""
+        from greenband.reports.transit import draw_routes
+        from greenband.reports.transit_front import write_front
+        from greenband.scenarios.transit.route_files import read_routes
 
-        return write_reports(self, run, trials)
+        city = self.request.city
+        draw_routes(run / "routes.png", city, read_routes(run, city), kept=len(self.request.keep))
+        yield f"Routes: {run / self.product}, drawn in routes.png"
+        alphas, scenarios = ({getattr(trial.settings, name) for trial in trials} for name in ("alpha", "scenario"))
+        if len(alphas) > 1 and len(scenarios) == 1:
+            networks = [
+                trial.settings.model_dump(include={"alpha", "method"})
+                | json.loads((trial.folder / FIGURES_NAME).read_bytes())
+                | {"routes": (trial.folder / self.product).relative_to(run).as_posix()}
+                for trial in trials
+            ]
+            yield from write_front(run, city.name, networks)

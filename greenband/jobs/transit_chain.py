@@ -1,26 +1,18 @@
-"""One chain of a search for bus routes, as a Tune trial; and what a study of many chains adds to its run folder."""
+"""One chain of a search for bus routes, as a Tune trial."""
 
-import csv
 import json
 import time
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from greenband.evaluation.transit import pareto_front
-from greenband.jobs.job import Finished
-from greenband.scenarios.transit.route_files import ROUTES_NAME, read_routes, write_routes
+from greenband.jobs.transit import FIGURES_NAME, TransitJob
+from greenband.scenarios.transit.route_files import ROUTES_NAME, write_routes
 from greenband.search.transit.methods import Budget
 
-if TYPE_CHECKING:
-    from greenband.jobs.transit import TransitJob
-
-FIGURES_NAME = "search.json"
 _CLOCKS = {"wall": time.monotonic, "cpu": time.thread_time}
 
 
 class Chain:
-    def __init__(self, job: "TransitJob") -> None:
+    def __init__(self, job: TransitJob) -> None:
         job.open_search(job.settings.method).advance(0, 1)  # a worker may have to compile, which is not searching
         self._job, self._search = job, job.open_search(job.settings.method)
         self._budget = Budget(job.settings.limit_s, job.settings.limit_evaluations)
@@ -55,30 +47,3 @@ class Chain:
 
     def close(self) -> None:
         pass
-
-
-def write_reports(job: "TransitJob", run: Path, trials: Sequence[Finished]) -> Iterator[str]:
-    """The winner's map and, after a sweep of alpha in one city, the Pareto front."""
-    from greenband.reports.transit import draw_front, draw_routes, front_table
-
-    task = job.request
-    draw_routes(run / "routes.png", task.city, read_routes(run, task.city), kept=len(task.keep))
-    yield f"Routes: {run / ROUTES_NAME}, drawn in routes.png"
-    if len({trial.settings.alpha for trial in trials}) < 2 or len({trial.settings.scenario for trial in trials}) > 1:
-        return
-    networks = [
-        {"alpha": trial.settings.alpha, "method": trial.settings.method}
-        | json.loads((trial.folder / FIGURES_NAME).read_bytes())
-        | {"routes": (trial.folder / ROUTES_NAME).relative_to(run).as_posix()}
-        for trial in trials
-    ]
-    front = pareto_front(networks)
-    with (run / "front.csv").open("w", newline="", encoding="utf-8") as file:
-        table = csv.DictWriter(
-            file, ["mean_trip_min", "route_time_min", "alpha", "method", "routes"], extrasaction="ignore"
-        )
-        table.writeheader()
-        table.writerows(front)
-    draw_front(run / "front.png", task.city.name, networks, front)
-    yield "\nCosts at different alphas do not compare, so choose from the Pareto front (front.csv, front.png):"
-    yield front_table(front)

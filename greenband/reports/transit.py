@@ -1,8 +1,7 @@
-"""A map of bus routes, and the Pareto front."""
+"""A map of bus routes."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from matplotlib.figure import Figure
 from scipy.linalg import eigh
 
 from greenband.counting import counted
-from greenband.evaluation.transit import Network
 from greenband.scenarios.transit.city import City, Routes
 
 _MOST_LABELS = 150
@@ -68,25 +66,3 @@ def _positions(city: City) -> np.ndarray:
         values, vectors = eigh(centred, subset_by_index=(city.stop_count - 2, city.stop_count - 1))
         return (vectors * np.sqrt(abs(values)))[:, ::-1]
     return city.position * (math.cos(math.radians(city.position[:, 1].mean())) if city.geographic else 1, 1)
-
-
-def draw_front(file: Path, title: str, networks: Sequence[Network], front: Sequence[Network]) -> None:
-    figure = Figure(figsize=(7, 5), layout="constrained")
-    axes = figure.add_subplot(xlabel="route time (min)", ylabel="mean trip (min)")
-    axes.set_title(title, parse_math=False)
-    axes.plot(*_points(front), color="0.6", zorder=1, label="front, with each point's alpha")
-    for method in dict.fromkeys(network["method"] for network in networks):
-        axes.scatter(*_points([network for network in networks if network["method"] == method]), label=method)
-    for network, *point in zip(front, *_points(front), strict=True):
-        axes.annotate(f"{network['alpha']:.2g}", tuple(point), (5, 5), textcoords="offset points", fontsize=8)
-    axes.legend(frameon=False)
-    figure.savefig(file, dpi=150)
-
-
-def _points(networks: Sequence[Network]) -> list[list[float]]:
-    return [[network[name] for network in networks] for name in ("route_time_min", "mean_trip_min")]
-
-
-def front_table(front: Sequence[Network]) -> str:
-    lines = ("{alpha:5.2f}  {mean_trip_min:13.2f}  {route_time_min:14.1f}  {routes}".format(**each) for each in front)
-    return "\n".join(["alpha  mean_trip_min  route_time_min  routes", *lines])

@@ -19,7 +19,7 @@ class Task:
     start: Routes = field(default_factory=list)  # other lines to begin from
 
     @property
-    def limits(self) -> str:
+    def in_words(self) -> str:
         return f"{counted(self.routes, 'route')} of {self.min_stops} to {self.max_stops} stops"
 
     def cost(self, mean_trip_min: float, route_time_min: float, routes: int | None = None) -> float:

@@ -42,7 +42,7 @@ def _why_not(task: Task, routes: Routes) -> str:
     unserved = np.setdiff1d(np.arange(task.city.stop_count), np.concatenate(routes))
     fault = f"misses {task.city.name_stops(unserved)}" if len(unserved) else "falls into separate pieces"
     advice = "allow more or longer routes"
-    return f"found no network of {task.limits} that joins {task.city.name}: the closest {fault}; {advice}"
+    return f"found no network of {task.in_words} that joins {task.city.name}: the closest {fault}; {advice}"
 
 
 @kernel
