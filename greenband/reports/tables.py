@@ -13,18 +13,19 @@ _SHOWN = 12
 
 def comparison_table(standings: Sequence[Standing], metric: str, columns: Sequence[str]) -> str:
     baseline = standings[0]
-    shown = [column for column in columns if any(column in standing.figures for standing in standings)]
-    lines = [["controller", metric, f"vs {baseline.controller}", "95% interval", "worst seed", *shown]]
+    styles = {name: _style([each.figures.get(name) for each in standings]) for name in (metric, *columns)}
+    style = styles[metric].replace(".0f", ".2f")  # differences are means
+    lines = [["controller", metric, f"vs {baseline.controller}", "95% interval", "worst seed", *columns]]
     for standing in standings:
         figures = standing.figures
         lines.append(
             [
                 standing.controller,
-                _number(figures.get(metric)),
-                "" if standing.difference is None else f"{standing.difference:+.2f}",
-                _interval(standing.interval, "+.2f"),
-                _number(standing.worst) if standing.runs > 1 else "",
-                *(_count_or_number(figures.get(column), standing.runs) for column in shown),
+                _number(figures.get(metric), style),
+                _number(standing.difference, f"+{style}"),
+                _interval(standing.interval, f"+{style}"),
+                _number(standing.worst, style) if standing.runs > 1 else "",
+                *(_count_or_number(figures.get(name), standing.runs, styles[name]) for name in columns),
             ]
         )
     note = f"\nInterquartile means over {baseline.runs} seeds; differences are means, seed for seed."
@@ -74,12 +75,18 @@ def _pad(column: Sequence[str], side: str) -> list[str]:
     return [f"{cell:{side}{width}}" for cell in column]
 
 
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}"
+def _style(column: Sequence[float | None]) -> str:
+    """A column's figures all get the same decimals: none if they are whole, and one more if they are small."""
+    values = [value for value in column if value is not None]
+    return ".0f" if not any(value % 1 for value in values) else ".3f" if max(map(abs, values)) < 1 else ".2f"
 
 
-def _count_or_number(value: float | None, runs: int) -> str:
-    return f"{value}/{runs}" if isinstance(value, int) else _number(value).removesuffix(".00")
+def _number(value: float | None, style: str) -> str:
+    return "" if value is None else f"{value:{style}}"
+
+
+def _count_or_number(value: float | None, runs: int, style: str) -> str:
+    return f"{value}/{runs}" if isinstance(value, int) else _number(value, style)
 
 
 def _interval(interval: tuple[float, float] | None, style: str) -> str:

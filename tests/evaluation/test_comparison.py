@@ -37,6 +37,15 @@ def test_one_gridlock_shows_though_the_interquartile_mean_hides_it():
     assert line[-2:] == ["1010.00", "1/4"]
 
 
+def test_a_column_has_the_same_decimals_throughout():
+    scored = [
+        {"controller": name, "seed": 0, "cost": cost, "time_s": time_s, "vehicles": 70}
+        for name, cost, time_s in (("a", 0.496, 106.0), ("b", 0.504, 85.35))
+    ]
+    lines = comparison_table(compare(scored, "cost"), "cost", ["time_s", "vehicles"]).splitlines()[1:]
+    assert [" ".join(line.split()) for line in lines] == ["a 0.496 106.00 70", "b 0.504 +0.008 85.35 70"]
+
+
 def test_a_pool_counts_the_spread_between_repeats():
     scored = rows("plan", [20] * 8) + rows("a", [10] * 8) + rows("b", [14] * 8) + rows("c", [18] * 8)
     pooled = compare(scored, "delay_s", {"all": ["a", "b", "c"]})[-1]
