@@ -45,6 +45,7 @@ class EcoStudyJob(EcoJob):
         paths = {name: trajectories(self.judged, driver, settings, "sumo") for name, driver in drivers.items()}
         draw_charts(run / "trajectories.png", [time_space_chart(*each) for each in paths.items()])
 
+        yield from super().conclude(run, trials)
         yield f"{savings_text(rows, _TITLE)}\n"
         yield from _end_points(winner, points)
         yield f"Under all the noise settings: {harms(points)}."

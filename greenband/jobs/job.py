@@ -109,7 +109,9 @@ class Job(ABC, Generic[S]):
 
     def conclude(self, run: Path, trials: Sequence[Finished[S]]) -> Iterable[str]:
         """Write what else belongs in the run folder, which holds the winner's files, and return lines to print."""
-        return ()
+        initial = run / "initial.safetensors"
+        if initial.exists() and initial.read_bytes() == (run / self.product).read_bytes():
+            yield "No trained policy beat the initial weights on the validation seeds, so those were kept."
 
     def exhibits(self, run: Path, recordings: Recordings) -> Iterable[Exhibit]:
         """The job's own part of the report, after `conclude` or `evaluate --out`. Rows gave the recordings."""

@@ -80,6 +80,7 @@ class TransitPolicyJob(BusJob[TransitPolicySettings]):
         from greenband.evaluation.comparison import compare
         from greenband.reports.tables import comparison_table
 
+        yield from super().conclude(run, trials)
         files = [str(run / name) for name in ("initial.safetensors", self.product)]
         rows = self.score(files, EVALUATION_SEEDS[: self.settings.seeds])
         standings = compare((row | {"controller": Path(row["controller"]).stem} for row in rows), self.metric)

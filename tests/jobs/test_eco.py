@@ -52,6 +52,14 @@ def test_a_nominal_policy_in_a_file_is_found_from_any_folder(tmp_path, monkeypat
     assert EcoJob(ResidualSettings()).prepare(print) == {}
 
 
+def test_keeping_the_initial_weights_is_told(tmp_path):
+    job = EcoJob(ResidualSettings())
+    (tmp_path / "initial.safetensors").write_bytes(b"first")
+    for policy, lines in (b"first", 1), (b"trained", 0):
+        (tmp_path / job.product).write_bytes(policy)
+        assert len(list(job.conclude(tmp_path, []))) == lines
+
+
 def test_training_has_more_slots_for_larger_approaches():
     assert slots_per_case(generate_approaches()[0]) == 32
     assert slots_per_case([Approach(900, 4, 0, 10, 900, 30, 30)]) > 900 / 10  # one vehicle enters each second
