@@ -4,12 +4,16 @@ import hashlib
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from filelock import FileLock
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+
+from greenband.errors import UserError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,13 +26,31 @@ _OWN_IMPORT = re.compile(r"^from (greenband[\w.]+) import", re.MULTILINE)
 def kernel(function: Function) -> Function:
     """Compile a function that allocates no arrays, and keep it on disk."""
     dispatcher = _numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _ImportAwareCache(function)
+    try:
+        dispatcher._cache = _ImportAwareCache(function)
+    except RuntimeError as error:
+        raise UserError(
+            "compiled kernels cannot be kept in the package's folder or in your home folder; "
+            "set NUMBA_CACHE_DIR to a folder that you may write to"
+        ) from error
+    dispatcher.compile = partial(_compile_alone, dispatcher)
     return dispatcher
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into the kernels that call it."""
     return _numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+def _compile_alone(dispatcher: Any, signature: Any) -> Any:
+    """Of the workers that start together, one compiles and the rest then load its result.
+
+    Numba's lock comes first, as it does for a kernel that another calls, so that two threads cannot deadlock.
+    """
+    function = dispatcher.py_func
+    lock = FileLock(Path(dispatcher._cache.cache_path, f"{function.__module__}.{function.__name__}.lock"))
+    with global_compiler_lock, lock:
+        return type(dispatcher).compile(dispatcher, signature)
 
 
 class _ImportAwareCache(FunctionCache):
@@ -40,7 +62,8 @@ class _ImportAwareCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = super().load_overload(sig, target_context)
         if compiled is None:
-            _announce_compilation()
+            for listener in listeners:
+                listener()
         return compiled
 
 
@@ -53,5 +76,8 @@ def _fingerprint(module: str) -> str:
 
 
 @cache
-def _announce_compilation() -> None:
+def announce_compilation() -> None:
     print("Compiling kernels (once per installation)...", file=sys.stderr, flush=True)
+
+
+listeners: list[Callable[[], object]] = [announce_compilation]  # called before each compilation

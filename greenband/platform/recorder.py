@@ -9,6 +9,7 @@ from ray import tune
 from ray.tune.experiment import Trial as TuneTrial
 
 from greenband.errors import UserError
+from greenband.platform.compiling import show_compilation
 from greenband.platform.resources import Share
 from greenband.platform.tensorboard import Events
 from greenband.platform.trainable import fetch_products
@@ -64,6 +65,7 @@ class Recorder(tune.Callback):
 
     def on_step_end(self, iteration: int, trials: list[TuneTrial], **_: Any) -> None:
         """Tune would wait for ever for resources that never come."""
+        show_compilation()
         wait_s = self._study.settings.wait_s or _DEFAULT_WAIT_S
         if any(trial.status == TuneTrial.RUNNING for trial in reversed(trials)):
             self._active_at = time.monotonic()

@@ -15,6 +15,7 @@ from ray.exceptions import RayActorError
 
 from greenband.errors import UserError
 from greenband.jobs.job import Job, Task
+from greenband.platform.compiling import relay_compilation
 from greenband.plugins import load_reference
 from greenband.runs.validation import validate
 
@@ -29,6 +30,7 @@ class TaskTrial(tune.Trainable):
         self._task: Task | None = None  # built in the first step, where a failure can be reported with its cause
         self._counts = {"steps": 0, "work_s": 0.0}
         self._failed = False
+        relay_compilation()
 
     def reset_config(self, new_config: dict[str, Any]) -> bool:
         self.cleanup()
