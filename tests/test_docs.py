@@ -41,7 +41,8 @@ def test_the_classes_of_the_extending_page_train_and_evaluate(tmp_path, monkeypa
     from greenband.jobs.signals import SignalsJob, SignalsSettings
     from greenband.platform.training import Training
 
-    own = {"reward": "mine:Queues", "model": "mine:Linear", "algorithm": "mine:cautious"}
+    kept = {"observation": "mine:WithClock", "model": "mine:Linear"}
+    own = kept | {"reward": "mine:SquaredQueues", "algorithm": "mine:cautious"}
     settings = SignalsSettings(scenario="junction", engine="fast", steps=4000, validations=1, validation_seeds=1, **own)
     task = Training(SignalsJob(settings))
     while task.step()["progress"] < 1:
@@ -49,7 +50,7 @@ def test_the_classes_of_the_extending_page_train_and_evaluate(tmp_path, monkeypa
     task.write(tmp_path)
     task.close()
     controllers = "mine:LongestQueue", tmp_path / "policy.safetensors"
-    rows = greenband.evaluate("junction", *controllers, model="mine:Linear", engine="fast", seeds=1).rows
+    rows = greenband.evaluate("junction", *controllers, engine="fast", seeds=1, **kept).rows
     assert [row["arrived"] > 1000 for row in rows] == [True, True]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from greenband.envs.signals.env import SignalEnv
+from greenband.envs.signals.own import OwnController
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
 from greenband.plugins import is_reference, load_reference
@@ -95,9 +96,9 @@ def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
     if Path(name).exists():
         return partial(score_controller, scenario, *load_controller(Path(name), settings, scenario))
     if is_reference(name):
-        if not hasattr(controller := load_reference(name), "act"):
+        if not hasattr(load_reference(name), "act"):
             raise UserError(f"{name} is not a controller: it has no method act(step)")
-        return partial(score_controller, scenario, controller, settings)
+        return partial(score_controller, scenario, partial(OwnController, name), settings)
     if Path(name).name != name or Path(name).suffix:
         raise UserError(f"there is no run folder or policy file at {name}")
     raise UserError(unknown("controller", name, CONTROLLERS))

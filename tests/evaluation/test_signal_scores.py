@@ -41,7 +41,7 @@ class One:
     def __init__(self, env):
         pass
     def __call__(self):
-        return 1.0
+        return [[1.0]]
 """
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from greenband.envs.batch import Observation, Step
 from greenband.envs.signals.faults import Faults
+from greenband.envs.signals.own import OwnObservation, OwnReward
 from greenband.envs.signals.settings import OBSERVATIONS, REWARDS, SignalSettings
 from greenband.plugins import is_reference, load_reference
 from greenband.scenarios.scenario import Scenario
@@ -49,8 +50,8 @@ class SignalEnv:
 
         self.faults = Faults(self)
         observation, reward = settings.observation or "stages", settings.reward or "delay"
-        self._observer = load_reference(OBSERVATIONS.get(observation, observation))(self)
-        self._reward = load_reference(REWARDS.get(reward, reward))(self) if rewards else None
+        self._observer = self._part(observation, OBSERVATIONS, OwnObservation)
+        self._reward = self._part(reward, REWARDS, OwnReward) if rewards else None
         self.action_space: spaces.Space[Any] = spaces.Discrete(self.stage_count)
         mask = spaces.Box(0, 1, (self.stage_count,), np.int8)
         rate = spaces.Box(-np.inf, np.inf, (1,))
@@ -132,6 +133,9 @@ class SignalEnv:
 
     def close(self) -> None:
         self.engine.close()
+
+    def _part(self, name: str, built_in: dict[str, str], own: type) -> Any:
+        return load_reference(built_in[name])(self) if name in built_in else own(name, self)
 
 
 def check_plugins(settings: SignalSettings) -> None:

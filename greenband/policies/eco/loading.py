@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from greenband.envs.eco.env import Driver
 from greenband.errors import UserError
+from greenband.guard import Guard
 from greenband.plugins import is_reference, load_reference
 from greenband.policies.eco.glosa import Glosa, NoAdvice
 from greenband.policies.file import load_policy
@@ -21,12 +22,12 @@ class _UsersDriver:
     """The user's own class, whose answers are checked."""
 
     def __init__(self, reference: str) -> None:
-        if not hasattr(kind := load_reference(reference), "act"):
+        if not hasattr(load_reference(reference), "act"):
             raise UserError(f"{reference} is not a controller: it has no method act(states)")
-        self._reference, self._driver = reference, kind()
+        self._reference, self._guard = reference, Guard(reference)
 
     def act(self, states: NDArray[np.float32]) -> NDArray[Any]:
-        count, wanted = len(states), np.asarray(answer := self._driver.act(states))
+        count, wanted = len(states), np.asarray(answer := self._guard.call("act", states))
         if wanted.dtype.kind not in "iuf" or wanted.shape not in ((), (count,), (count, 1)):
             given = f"the shape {wanted.shape}" if wanted.dtype.kind in "iuf" else reprlib.repr(answer)
             raise UserError(f"{self._reference}: act must give a number for each row, ({count},), not {given}")

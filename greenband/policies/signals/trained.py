@@ -13,9 +13,9 @@ from greenband.envs.batch import Step
 from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
-from greenband.plugins import load_reference
 from greenband.policies.file import PolicyFile
 from greenband.policies.signals.model import StageScorer
+from greenband.policies.signals.own_model import own_model
 
 JOB = "signals"
 
@@ -30,7 +30,7 @@ def describe(settings: SignalSettings, hidden: int) -> dict[str, Any]:
 
 def model_maker(model: str | None, hidden: int) -> Callable[..., torch.nn.Module]:
     """A function from the observation and action spaces to a new model."""
-    return load_reference(model) if model else partial(StageScorer, hidden=hidden)
+    return partial(own_model, model) if model else partial(StageScorer, hidden=hidden)
 
 
 class _Decision(torch.nn.Module):
