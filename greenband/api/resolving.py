@@ -37,7 +37,7 @@ def _located(kind: type[Job[Any]], layer: Layer) -> dict[str, Any]:
 
 def _absolute(folder: Path, kind: type[Job[Any]], location: str) -> str:
     """Look beside the experiment, then in the current folder. What is in neither stays for the job to report."""
-    if location in kind.scenarios:  # the user's own scenario of that name comes first; a run folder does not
+    if location in {*kind.scenarios, *kind.controllers}:  # the user's scenario of that name comes first; a run does not
         own = str((folder / location).resolve())
         return own if kind.recognises(own) else location
     for path in (start / Path(location).expanduser() for start in (folder, Path())):

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +78,8 @@ def _start(verb: str, experiment: str, given: dict[str, Any], out: Location | No
     knock(address)
     choices = file_choices(settings)
     jobs = [_local_job(name, checked_settings(name, values | choice, address)) for choice in choices]
-    decided = [job.prepare(partial(print, flush=True)) for job in jobs]
+    say_once = cache(partial(print, flush=True))
+    decided = [job.prepare(say_once) for job in jobs]
     settings = checked_settings(name, values | choices[0] | decided[0], address)
     facts = {"verb": verb, "experiment": experiment, "product": jobs[0].product}
     folder = RunFolder.create(path, name, settings, **facts, decided=_where_they_differ(decided))

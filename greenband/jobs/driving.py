@@ -31,7 +31,9 @@ class DrivingSettings(EcoSettings, Settings):
     seeds: int = Field(1, ge=1, le=MAX_SEEDS, description="results come from seeds 0..N-1, each on every approach")
     contexts: int | None = Field(None, ge=1, description="judge on only the first so many approaches")
     engine: str | None = Field(None, description="by default fast to learn, and sumo to judge")
-    nominal: str = Field("glosa", description="the policy under the residual: glosa, none, a glosa run or module:Class")
+    nominal: Annotated[str, LOCATION] = Field(
+        "glosa", description="the policy under the residual: glosa, none, a glosa run or module:Class"
+    )
 
 
 S = TypeVar("S", bound=DrivingSettings)
@@ -78,13 +80,12 @@ class DrivingJob(Job[S]):
         return f"{self.contexts.name}: {approaches} at {shares} adoption, window_s={settings.window_s}{noise}"
 
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
-        from greenband.policies.eco.loading import NOMINALS, describe_nominal, load_driver
+        from greenband.policies.eco.loading import describe_nominal, load_driver
 
         nominal = self.settings.nominal
         describe_nominal(nominal, load_driver(nominal))
         say(f"Learning on {counted(len(self.contexts.training), 'approach', 'approaches')} of {self.contexts.name}.")
-        file = Path(nominal).expanduser()  # trials work in another folder
-        return {"nominal": str(file.resolve())} if nominal not in NOMINALS and file.exists() else {}
+        return {}
 
     def driver(self, name: str) -> "Driver | None":
         from greenband.policies.eco.loading import load_driver

@@ -5,9 +5,11 @@ import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
+from greenband.errors import UserError
 from greenband.plugins import is_reference
 from greenband.runs.space import Dimension
 
@@ -56,6 +58,13 @@ class StudySettings(BaseModel):
     chains: int = Field(1, ge=1, description="trials that make up one run; the best one counts")
     finalists: int = Field(3, ge=1, description="the best points, which are compared again on fresh seeds")
     confirmation_seeds: int = Field(4, ge=1, le=MAX_SEEDS, description="how many such seeds")
+
+    @field_validator("storage")
+    @classmethod
+    def _holds_no_secret(cls, storage: str | None) -> str | None:
+        if storage and urlsplit(storage).password:  # a ValueError would be told with the value
+            raise UserError("storage is written to the run folder and its report, so put its keys in the environment")
+        return storage
 
 
 class Settings(StudySettings):
@@ -125,8 +134,8 @@ def given_texts(settings: Settings, names: Iterable[str]) -> Iterator[str]:
 
 
 def user_references(settings: Settings) -> list[str]:
-    """The `module:Name` values that are not our own. Ids and paths, which may hold a colon too, are lists or files."""
+    """The `module:Name` values that are not our own. Ids, which may hold a colon too, come in lists."""
     model = type(settings)
     names = [name for name in model.model_fields if model.model_fields[name].annotation in (str, str | None)]
-    texts = given_texts(settings, set(names) - {"storage", *location_names(model)})
+    texts = given_texts(settings, set(names) - {"storage", "scenario"})
     return [text for text in texts if is_reference(text) and not text.startswith("greenband.")]

@@ -9,8 +9,8 @@ from greenband.jobs.eco import EcoJob, GlosaJob, GlosaSettings, ResidualSettings
 from greenband.jobs.glosa_search import GlosaSearch
 from greenband.platform.rllib.eco import configure
 from greenband.policies.eco.glosa import Glosa
-from greenband.policies.eco.loading import describe_nominal, load_driver
-from greenband.policies.file import PolicyFile, load_policy
+from greenband.policies.eco.loading import load_driver
+from greenband.policies.file import load_policy
 from greenband.scenarios.eco.approach import Approach
 from greenband.scenarios.eco.generated import generate_approaches
 from greenband.seeds import VALIDATION_SEEDS
@@ -43,13 +43,6 @@ def test_a_collision_on_one_seed_of_many_is_told():
     rows = [{"controller": "mine", "collisions": count, "red_runs": 0} for count in (0, 0, 0, 1)]
     [remark] = EcoJob(ResidualSettings()).remarks(rows)
     assert remark == "mine had 1 collision and 0 red lights run, over all seeds."
-
-
-def test_a_nominal_policy_in_a_file_is_found_from_any_folder(tmp_path, monkeypatch):
-    PolicyFile("eco", describe_nominal("glosa", Glosa()), {}).save(file := tmp_path / "tuned.safetensors")
-    monkeypatch.chdir(tmp_path)
-    assert EcoJob(ResidualSettings(nominal=file.name)).prepare(print) == {"nominal": str(file.resolve())}
-    assert EcoJob(ResidualSettings()).prepare(print) == {}
 
 
 def test_keeping_the_initial_weights_is_told(tmp_path):

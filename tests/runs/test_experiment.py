@@ -66,6 +66,7 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
         ("extends: signals\nspace: {hidden: {uniform: [8, 16]}}", "use randint"),
         ("extends: signals\nspace: {lr: {uniform: [2, 1]}}", "from low to high"),
         ("extends: signals\nspace: {cpus: [1, 2]}", "belongs to the whole study"),
+        ("extends: signals\nstorage: s3://key:secret@bucket", "^(?!.*secret).*put its keys in the environment"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, message):
