@@ -84,11 +84,11 @@ def _settings_of(job: Job[Any], trial: Trial) -> Settings:
 
 def _adopt(winner: Trial, job_name: str, settings: Settings, run: RunFolder) -> None:
     experiment = settings.model_dump(mode="json", exclude=set(StudySettings.model_fields)) | {"chains": 1}
-    text = f"# The settings of {winner.name}, for `greenband train`.\n{to_yaml({'job': job_name, **experiment})}"
+    title = f"# The settings of {winner.name}, for `greenband train`.\n"
     file = run.path / "experiment.yaml"
-    if not file.exists() or file.read_text(encoding="utf-8") != text:
+    if not file.exists() or not file.read_text(encoding="utf-8").startswith(title):
         run.write_rows([])  # a trial that was tried again has won, so the earlier results are another's
         (run.path / "summary.txt").unlink(missing_ok=True)
     ignore = shutil.ignore_patterns(RECORD, "error.txt")
     shutil.copytree(winner.folder(run.path), run.path, ignore=ignore, dirs_exist_ok=True)
-    write_whole(file, text)
+    write_whole(file, title + to_yaml({"job": job_name, **experiment}))

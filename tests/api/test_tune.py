@@ -44,6 +44,9 @@ def test_a_lucky_leader_loses_on_fresh_seeds_and_a_finished_run_repeats_nothing(
     monkeypatch.setattr("tests.toy.ToyJob.score", None)
     assert str(result).endswith(f"Report: {result.folder / 'report.html'}")
     assert str(greenband.resume(result.folder)) == str(result)
+    winner = result.folder / "experiment.yaml"
+    winner.write_text(winner.read_text().replace("runners: 0\n", ""))  # as from a release without that setting
+    assert str(greenband.resume(result.folder)) == str(result)
 
 
 def test_a_seed_sweep_ends_in_an_interval_over_repeats(tune):
