@@ -7,11 +7,14 @@ import argparse
 import os
 import tempfile
 import xml.etree.ElementTree as ET
+from contextlib import redirect_stdout
 from pathlib import Path
 from statistics import fmean
 
-import libsumo as sumo  # traci has the same calls, and can drive sumo-gui
 import requests
+
+with redirect_stdout(None):  # it warns of the version of pyarrow, which is not used here
+    import libsumo as sumo  # traci has the same calls, and can drive sumo-gui
 
 
 def vehicles_on(lanes: set[str]) -> dict[str, list]:
