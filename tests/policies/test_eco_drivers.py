@@ -51,7 +51,7 @@ def test_a_file_does_not_make_us_import_its_nominal_policy(tmp_path):
 
 @pytest.mark.parametrize(
     ("answer", "fault"),
-    [(-1, ""), ([[-1], [-1]], ""), ([-1], r"\(2,\), not the shape \(1,\)"), (None, "not None")],
+    [(-1, ""), ([[-1], [-1]], ""), ([-1], r"\(2,\), not the shape \(1,\)"), (None, "not None"), (np.nan, "not nan")],
 )
 def test_a_users_driver_must_give_a_number_for_each_vehicle(monkeypatch, answer, fault):
     monkeypatch.setattr(NoAdvice, "act", lambda self, states: answer)

@@ -31,6 +31,8 @@ class _UsersDriver:
         if wanted.dtype.kind not in "iuf" or wanted.shape not in ((), (count,), (count, 1)):
             given = f"the shape {wanted.shape}" if wanted.dtype.kind in "iuf" else reprlib.repr(answer)
             raise UserError(f"{self._reference}: act must give a number for each row, ({count},), not {given}")
+        if np.isnan(wanted).any():  # the safety limit would brake for it, and the table look merely bad
+            raise UserError(f"{self._reference}: act must give a number for each row, not nan")
         return np.broadcast_to(wanted.ravel(), count)
 
 
