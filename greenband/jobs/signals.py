@@ -1,8 +1,7 @@
 """Signal control: every junction is an agent that asks for its next stage."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from greenband.jobs.job import Finished
@@ -50,10 +49,6 @@ class SignalLearningJob(LightsJob[S]):
         from greenband.envs.signals.training import default_steps
 
         return default_steps(self.scenario, self.settings, engine)
-
-    def conclude(self, run: Path, trials: Sequence[Finished]) -> Iterator[str]:
-        if (run / self.product).read_bytes() == (run / "initial.safetensors").read_bytes():
-            yield "No trained policy beat the initial weights on the validation seeds, so those were kept."
 
 
 class SignalsJob(SignalLearningJob[SignalsSettings]):

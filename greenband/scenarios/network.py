@@ -22,8 +22,7 @@ class Edge:
     id: str
     function: str  # "normal", "internal", "crossing" or "walkingarea"
     lanes: range  # from the kerb inwards
-    from_junction: str  # empty inside a junction
-    to_junction: str
+    to_junction: str  # empty inside a junction
     roundabout: bool
 
 

@@ -41,7 +41,7 @@ def _read_edges(root: ET.Element) -> tuple[list[Lane], list[Edge]]:
         ]
         name, own_lanes = edge.attrib["id"], range(first_lane, len(lanes))
         function = edge.get("function", "normal").replace("connector", "normal")
-        edges.append(Edge(name, function, own_lanes, edge.get("from", ""), edge.get("to", ""), name in circling))
+        edges.append(Edge(name, function, own_lanes, edge.get("to", ""), name in circling))
     return lanes, edges
 
 
