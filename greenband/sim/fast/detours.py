@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from greenband.scenarios.demand import Route
 from greenband.scenarios.network import Connection, Network
 from greenband.scenarios.scenario import Scenario
+from greenband.sim.fast.types import ROUTE, Table
 
 _MINOR_PENALTY_S, _TURNAROUND_PENALTY_S = 1.5, 5.0  # what SUMO's router adds
 _DRAWS = 24
@@ -55,14 +57,25 @@ def find_detours(scenario: Scenario) -> list[list[Route]]:
     return [[replace(route, edges=edges) for edges in found] for route, found in zip(routes, choices, strict=True)]
 
 
-def timed_edges(network: Network, route: Route) -> tuple[list[int], float]:
-    """The edges whose travel times a router sums for a route, those inside junctions too, and its penalties."""
-    edges, penalty_s = [route.edges[0]], 0.0
-    for source, target in pairwise(route.edges):
-        connection = network.turns[source, target][0]
-        edges += [*(network.lanes[inside].edge for inside in connection.via), target]
-        penalty_s += _penalty_s(connection)
-    return edges, penalty_s
+def compile_routes(network: Network, detours: list[list[Route]]) -> tuple[Table, Table]:
+    """The routes, and for those with a choice the edges whose times a router sums, those inside junctions too."""
+
+    @cache
+    def timed(turn: tuple[int, int]) -> tuple[list[int], float]:
+        connection = network.turns[turn][0]
+        return [*(network.lanes[inside].edge for inside in connection.via), turn[1]], _penalty_s(connection)
+
+    routes, edges = [], []
+    for choices in detours:
+        for route in choices:
+            first, penalty_s = len(edges), 0.0
+            if len(choices) > 1:
+                edges.append(route.edges[0])
+                for onward, turn_penalty_s in map(timed, pairwise(route.edges)):
+                    edges += onward
+                    penalty_s += turn_penalty_s
+            routes.append((0, route.edges[-1], len(choices), first, len(edges), penalty_s))
+    return np.array(routes, dtype=ROUTE), np.array(edges, dtype=np.uint32)
 
 
 def _turns(network: Network, vehicle_class: str) -> dict[tuple[int, int], Connection]:

@@ -1,6 +1,7 @@
 """Compiling a scenario into the static model."""
 
 from collections.abc import Sequence
+from itertools import chain
 from statistics import fmean
 from weakref import WeakKeyDictionary
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from greenband.scenarios.demand import VehicleType
 from greenband.scenarios.scenario import Scenario
-from greenband.sim.fast.detours import find_detours, timed_edges
+from greenband.sim.fast.detours import compile_routes, find_detours
 from greenband.sim.fast.roads import compile_lanes, compile_links
-from greenband.sim.fast.routes import RouteUnroller
-from greenband.sim.fast.types import EDGE, ROUTE, VEHICLE_TYPE, Model, Table
+from greenband.sim.fast.routes import unroll
+from greenband.sim.fast.types import EDGE, VEHICLE_TYPE, Model, Table
 
 _models: WeakKeyDictionary[Scenario, Model] = WeakKeyDictionary()
 
@@ -32,23 +33,15 @@ def compile_types(kinds: Sequence[VehicleType], step_s: float) -> Table:
 
 
 def _compile(scenario: Scenario) -> Model:
-    network, demand, unroller = scenario.network, scenario.demand, RouteUnroller(scenario.network)
-    routes: list[tuple[float, ...]] = []
-    first_choice: list[int] = []
-    route_edges: list[int] = []
-    for choices in find_detours(scenario):
-        first_choice.append(len(routes))
-        for route in choices:
-            timed, penalty_s = timed_edges(network, route) if len(choices) > 1 else ([], 0.0)
-            span = (len(route_edges), len(route_edges) + len(timed))
-            routes.append((unroller.first_node(route), route.edges[-1], len(choices), *span, penalty_s))
-            route_edges += timed
+    network, demand, detours = scenario.network, scenario.demand, find_detours(scenario)
+    unrolled = unroll(network, chain.from_iterable(detours))
+    routes, route_edges = compile_routes(network, detours)
+    routes["first_node"] = unrolled.first_nodes
     departures = np.concatenate(demand.draws)
-    departures["route"] = np.array(first_choice)[departures["route"]]
+    departures["route"] = np.cumsum([0, *map(len, detours)])[departures["route"]]
 
-    nodes, stops = unroller.tables()
-    links, foes = compile_links(scenario, unroller.used_connections)
-    lanes, upstream, conflicts = compile_lanes(network, unroller.used_connections, links)
+    links, foes = compile_links(scenario, unrolled.used_connections)
+    lanes, upstream, conflicts = compile_lanes(network, unrolled.used_connections, links)
     own_lanes = [[network.lanes[lane] for lane in edge.lanes] for edge in network.edges]
     edges = [(own[0].length_m, fmean(lane.speed_mps for lane in own), len(own)) for own in own_lanes]
     step_s = 1 / max(round(1 / scenario.step_s), 1)  # lights change on whole seconds
@@ -59,10 +52,10 @@ def _compile(scenario: Scenario) -> Model:
         conflicts=conflicts,
         links=links,
         foes=foes,
-        nodes=nodes,
-        stops=stops,
-        routes=np.array(routes, dtype=ROUTE),
-        route_edges=np.array(route_edges, dtype=np.uint32),
+        nodes=unrolled.nodes,
+        stops=unrolled.stops,
+        routes=routes,
+        route_edges=route_edges,
         edges=np.array(edges, dtype=EDGE),
         types=compile_types(demand.types, step_s),
         departures=departures,

@@ -1,115 +1,85 @@
 """Unrolling routes into nodes: every lane of every edge, and the lanes inside the junctions between."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from greenband.scenarios.demand import Route, Stop
+from greenband.jit import inlined, kernel
+from greenband.scenarios.demand import Route
 from greenband.scenarios.network import Network
-from greenband.sim.fast.outlook import Choice, Outlook, Outlooks
-from greenband.sim.fast.roads import entry_link
-from greenband.sim.fast.types import EDGES_LOOKED_AT, NODE, STOP, Table
-
-_ZIPPER_WARNING_M = 70.0
+from greenband.sim.fast.layers import LayerBuilder, Layers
+from greenband.sim.fast.outlook import CHOICE, look_ahead
+from greenband.sim.fast.types import EDGES_LOOKED_AT, NODE, STOP, Record, Table
 
 
-class _Node(NamedTuple):
-    """A row of `NODE`."""
-
-    lane: int
-    length_m: float
-    limit_mps: float
-    reach_m: float
-    next: int = 0
-    link: int = 0
-    outer: int = 0
-    inner: int = 0
-    stop: int = 0
-    warning_m: float = 0.0
-    circle_m: float = 0.0
-    offset: int = 0
-    inside: bool = False
-    last: bool = False
+class Unrolled(NamedTuple):
+    nodes: Table
+    stops: Table
+    first_nodes: Table  # [route] the one nearest to the kerb
+    used_connections: set[int]
 
 
-class _Layer(NamedTuple):
-    """The nodes of one edge, for one remainder of a route."""
+def unroll(network: Network, routes: Iterable[Route]) -> Unrolled:
+    builder = LayerBuilder(network)
+    starts = [builder.add(route) for route in routes]
+    layers = builder.tables()
+    legs = layers.legs[layers.leg[1:]]
+    widths = legs["end_lane"] - legs["first_lane"]
+    most_inside = (layers.ways["end_inside"] - layers.ways["first_inside"]).max(initial=0)
+    nodes = np.zeros(1 + int(widths.sum()) * (1 + int(most_inside)), NODE)
+    stops = np.zeros(1 + (legs["stop_lane"] >= 0).sum(), STOP)
+    first_nodes, used = np.zeros(len(layers.leg), np.uint32), np.zeros(len(network.connections), np.bool_)
+    seen, choices = (
+        np.zeros(EDGES_LOOKED_AT + 1, np.int32),
+        np.zeros((EDGES_LOOKED_AT + 1, widths.max(initial=0)), CHOICE),
+    )
+    count = _write_nodes(layers, seen, choices, nodes, stops, first_nodes, used)
+    return Unrolled(nodes[:count].copy(), stops, first_nodes[starts], set(np.flatnonzero(used).tolist()))
 
-    first_node: int
-    outlooks: list[Outlook]  # for a driver who looks 0, 1, 2... edges further, up to the next stop or the end
 
-
-class RouteUnroller:
-    """Works from each route's end backwards, so that routes with the same remainder share their nodes."""
-
-    def __init__(self, network: Network) -> None:
-        self.used_connections: set[int] = set()
-        self._network = network
-        self._nodes = [_Node(0, 0.0, 0.0, 0.0)]
-        self._stops = [(0.0, 0.0, 0.0, 0)]
-        self._outlooks: dict[str, Outlooks] = {}
-        self._layers: dict[tuple[int, str, int, Stop | None], _Layer] = {}
-
-    def first_node(self, route: Route) -> int:
-        places: list[tuple[int, Stop | None]] = [(edge, None) for edge in route.edges]
-        position = 0
-        for stop in route.stops:  # the road up to a stop is a layer of its own, which only its lane leads out of
-            edge = self._network.lanes[stop.lane].edge
-            position = places.index((edge, None), position)
-            places.insert(position, (edge, stop))
-        outlooks = self._outlooks.setdefault(route.vehicle_class, Outlooks(self._network, route.vehicle_class))
-        layer = _Layer(0, [])
-        for edge, halt in reversed(places):
-            key = (edge, route.vehicle_class, layer.first_node, halt)
-            if key not in self._layers:
-                beyond = [halt] if halt else [None, *layer.outlooks[:EDGES_LOOKED_AT]]
-                own = [outlooks.of(edge, each) for each in beyond]
-                self._layers[key] = _Layer(self._add_nodes(own[-1].choices, layer.first_node, halt), own)
-            layer = self._layers[key]
-        return layer.first_node
-
-    def tables(self) -> tuple[Table, Table]:
-        """The nodes and the stops."""
-        return np.array(self._nodes, dtype=NODE), np.array(self._stops, dtype=STOP)
-
-    def _add_nodes(self, choices: list[Choice], following: int, stop: Stop | None) -> int:
-        onward = [self._add_passage(choice.connection, following + choice.target) for choice in choices]
-        first = len(self._nodes)
-        for number, choice in enumerate(choices):
-            lane, stop_index, link, state = self._network.lanes[choice.lane], 0, 0, ""
-            if stop and choice.leads_on:
-                stop_index = len(self._stops)
-                self._stops.append((stop.start_m, stop.duration_s, stop.until_s, following + number))
-            if choice.connection >= 0:
-                connection = self._network.connections[choice.connection]
-                state = connection.state
-                link = entry_link(choice.connection) if connection.foes or connection.light or state != "M" else 0
-            node = _Node(
-                lane=choice.lane,
-                length_m=lane.length_m,
-                limit_mps=lane.speed_mps,
-                reach_m=choice.reach_m,
-                next=onward[number],
-                link=link,
-                outer=first + number - 1 if number else 0,
-                inner=first + number + 1 if number + 1 < len(choices) else 0,
-                stop=stop_index,
-                warning_m=_ZIPPER_WARNING_M if state == "Z" else 0.0,
-                circle_m=choice.circle_m if choice.exits > 1 else 0.0,
-                offset=choice.offset,
-                last=not following,
+@kernel
+def _write_nodes(
+    layers: Layers, seen: Table, choices: Table, nodes: Table, stops: Table, first_nodes: Table, used: Table
+) -> int:
+    count = stop_count = 1
+    for layer in range(1, len(layers.leg)):
+        look_ahead(layers, layer, seen, choices)
+        leg, following = layers.legs[layers.leg[layer]], np.int64(first_nodes[layers.following[layer]])
+        width, first = leg.end_lane - leg.first_lane, count
+        for choice in choices[0, :width]:
+            first += layers.ways[choice.way].end_inside - layers.ways[choice.way].first_inside if choice.way >= 0 else 0
+        for number in range(width):
+            choice, node = choices[0, number], nodes[first + number]
+            _lay(node, layers.lanes[leg.first_lane + number], choice.reach_m)
+            node.outer, node.inner = (
+                first + number - 1 if number else 0,
+                first + number + 1 if number + 1 < width else 0,
             )
-            self._nodes.append(node)
-        return first
+            node.offset, node.circle_m, node.last = choice.offset, choice.circle_m * (choice.exits > 1), not following
+            if choice.way >= 0:
+                way = layers.ways[choice.way]
+                node.next, node.link, node.warning_m = following + way.target, way.link, way.warning_m
+                count, used[way.connection] = _add_passage(layers.lanes, way, node, nodes, count), True
+            elif choice.leads_on:
+                stop, node.stop, stop_count = stops[stop_count], stop_count, stop_count + 1
+                stop.start_m, stop.duration_s, stop.until_s = leg.stop_start_m, leg.stop_duration_s, leg.stop_until_s
+                stop.resume_node = following + number
+        first_nodes[layer], count = first, first + width
+    return count
 
-    def _add_passage(self, connection: int, node: int) -> int:
-        """Add the lanes inside the junction that lead to a node, and return the first."""
-        if connection < 0:
-            return 0
-        self.used_connections.add(connection)
-        link = 0
-        for inside in reversed(self._network.connections[connection].via):
-            lane = self._network.lanes[inside]
-            self._nodes.append(_Node(inside, lane.length_m, lane.speed_mps, lane.length_m, node, link, inside=True))
-            node, link = len(self._nodes) - 1, entry_link(connection) + 1
-        return node
+
+@inlined
+def _add_passage(lanes: Table, way: Record, node: Record, nodes: Table, count: int) -> int:
+    """Put the lanes inside a junction between a node and its next one, last first."""
+    for index in range(way.end_inside - 1, way.first_inside - 1, -1):
+        inside = nodes[count]
+        _lay(inside, lanes[index], lanes[index].length_m)
+        inside.next, inside.link, inside.inside = node.next, way.waiting_link * (index < way.end_inside - 1), True
+        node.next, count = count, count + 1
+    return count
+
+
+@inlined
+def _lay(node: Record, lane: Record, reach_m: float) -> None:
+    node.lane, node.length_m, node.limit_mps, node.reach_m = lane["index"], lane.length_m, lane.limit_mps, reach_m
