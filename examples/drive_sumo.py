@@ -38,7 +38,10 @@ def drive(url: str) -> None:
         http.headers["Authorization"] = f"Bearer {token}"
 
     def ask(method: str, path: str, body: dict | None = None) -> dict:
-        response = http.request(method, url + path, json=body, timeout=60)
+        try:
+            response = http.request(method, url + path, json=body, timeout=60)
+        except requests.ConnectionError:
+            raise SystemExit(f"nothing answers at {url}; start `greenband serve RUN` and wait for it") from None
         if not response.ok:
             raise SystemExit(f"{response.status_code}: {response.text}")
         return response.json()

@@ -115,4 +115,4 @@ def serving(service, **options):
 def driven_delay(config, url, seed):
     """What the example prints."""
     command = [sys.executable, EXAMPLE, config, "--url", url, "--seed", str(seed)]
-    return subprocess.check_output(command, text=True).splitlines()[-1]
+    return subprocess.check_output(command, text=True).strip()
