@@ -70,6 +70,19 @@ def test_delay_and_queue_go_to_the_light_that_causes_them(layout, outcomes):
         assert outcome.recording["light_vehicles"] == [43, 3]
 
 
+def test_a_vehicle_that_stands_at_one_light_is_not_in_the_queue_of_the_next(tmp_path, layout):
+    streets = [Street(at_m, (1, 1), speed_mps=10) for at_m in (0, 200)]
+    config = write_street_grid(tmp_path, "two", streets, streets[:1], duration_s=150)
+    stop = '<stop lane="c1r1-c2r1_0" endPos="10" duration="60"/>'
+    slow = f'<trip id="a" depart="0" from="c0r1-c1r1" to="c2r1-c3r1">{stop}</trip>'
+    held = '<trip id="b" depart="3" from="c0r1-c1r1" to="c2r1-c3r1"/>'
+    (tmp_path / "two.rou.xml").write_text(f"<routes>{slow}{held}</routes>")
+    with closing(RecordingEngine(load_scenario(config), 1, (), 1)) as engine:
+        engine.reset(0, Episode(1, programs=dict.fromkeys(PROGRAMS, PROGRAMS["c1r1"])))
+        engine.finish()
+        assert figures(layout, engine.outcome(0).recording, 1, "Eastbound") == [2, pytest.approx(0, abs=5), 0]
+
+
 def test_vehicles_that_never_get_through_or_in_are_counted(layout, outcomes):
     outcome = outcomes[0]
     vehicles, _, queue_m = figures(layout, outcome.recording, 0, "Northbound")

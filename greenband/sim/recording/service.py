@@ -88,7 +88,7 @@ def _queues(
     standing = (seen["standing_s"] > 0) & (seen_m <= zones["stop_m"].max(initial=-1))
     seen, seen_m = seen[standing], seen_m[standing]
     ahead = zones[np.searchsorted(zones["stop_m"], seen_m)]
-    near = (ahead["vehicle"] == seen["vehicle"]) & (ahead["stop_m"] - seen_m <= BEFORE_M)
+    near = (ahead["vehicle"] == seen["vehicle"]) & (seen_m >= ahead["from_m"])
     length_m = (ahead["stop_m"] - seen_m + footage.vehicles["length_m"][seen["vehicle"]])[near]
     movement, look = ahead["movement"][near], seen["look"][near]
 
