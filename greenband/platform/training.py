@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import tempfile
 import time
@@ -22,6 +23,10 @@ from greenband.plugins import load_reference
 from greenband.seeds import VALIDATION_SEEDS
 
 _TUNES_OWN = {*AUTO_RESULT_KEYS, DONE}
+_BOOKKEEPING = re.compile(  # two thirds of RLlib's figures, which would bury the rest in TensorBoard
+    r"^(timers|perf|fault_tolerance|env_runner_group)/|__all_modules__|_seq_no$|_batch_size_mean$"
+    r"|(^|/)num_(env_steps|module_steps|training_step|trainable)"
+)
 _PATIENCE_S = 300  # iterations come back empty while a lost runner is replaced
 
 
@@ -66,8 +71,8 @@ class Training:
             raise UserError(f"budget_s needs an algorithm that reports {LEARNING_CPU_S}; give steps instead")
         self.state["cpu_s"] = float(result.get(LEARNING_CPU_S, 0))
         self.state["steps"] = int(result[NUM_ENV_STEPS_SAMPLED_LIFETIME])
-        figures = flatten_dict(result).items()
-        return {name: float(value) for name, value in figures if isinstance(value, Real) and name not in _TUNES_OWN}
+        figures = {name: float(value) for name, value in flatten_dict(result).items() if isinstance(value, Real)}
+        return {name: value for name, value in figures.items() if not (name in _TUNES_OWN or _BOOKKEEPING.search(name))}
 
     def _validate(self) -> float:
         candidate = Path(self._scratch.name, self._job.product)

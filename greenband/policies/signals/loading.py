@@ -39,9 +39,9 @@ def load_controller(
     description = policy.description
     if not (kind := _KINDS.get(str(description.get("kind")))):
         raise UserError(f"{path} holds a kind of policy that this release lacks; upgrade to read it")
-    for key, built_in in (("model", ()), ("observation", tuple(OBSERVATIONS))):
-        if (needed := description.get(key)) and needed not in (getattr(settings, key), *built_in):
-            raise UserError(f"{path} was trained with {key}={needed}; if you trust that code, give the same setting")
+    known = {"model": [settings.model], "observation": [settings.observation, *OBSERVATIONS]}
+    if needed := [f"{key}={name}" for key in known if (name := description.get(key)) and name not in known[key]]:
+        raise UserError(f"{path} was trained with {' '.join(needed)}; if you trust that code, give the same settings")
     lights = description.get("lights")
     if (
         scenario
