@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from greenband.envs.batch import Observation, Step
 from greenband.envs.signals.faults import Faults
+from greenband.envs.signals.interlocks import Interlocks
 from greenband.envs.signals.own import OwnObservation, OwnReward
 from greenband.envs.signals.settings import OBSERVATIONS, REWARDS, SignalSettings
 from greenband.plugins import is_reference, load_reference
@@ -48,7 +49,7 @@ class SignalEnv:
         self.detectors = Detectors(self.engine, self.lights, settings.detection_m)
         self.shown = np.zeros((worlds, scenario.signal_count), np.uint8)  # SUMO's letters in the last second
 
-        self.faults = Faults(self)
+        self.faults, self._interlocks = Faults(self), Interlocks(self)
         observation, reward = settings.observation or "stages", settings.reward or "delay"
         self._observer = self._part(observation, OBSERVATIONS, OwnObservation)
         self._reward = self._part(reward, REWARDS, OwnReward) if rewards else None
@@ -106,7 +107,8 @@ class SignalEnv:
 
     def show(self, actions: NDArray[Any]) -> NDArray[np.uint8]:
         """The first half of a step: the letters, [world, second, signal], until the next decision."""
-        lights = self.machine.advance(actions, self.detectors.stopped, self.settings.decision_s)
+        requests = self._interlocks.redirect(actions)
+        lights = self.machine.advance(requests, self.detectors.stopped, self.settings.decision_s)
         self.shown = np.ascontiguousarray(lights[:, -1])
         self._first = self._nobody.copy()
         return lights
@@ -115,7 +117,7 @@ class SignalEnv:
         """The second half: read the detectors, `seconds` after the last time."""
         self.detectors.read()
         self.faults.spoil_readings()
-        mask, done = self.machine.action_mask.view(np.int8), self.engine.done.copy()
+        mask, done = self._interlocks.narrow(self.machine.action_mask.view(np.int8)), self.engine.done.copy()
         added: Observation = {"action_mask": mask, "reward_rate": self._rate, **self.faults.deliveries()}
         self._observation = {**self._observer(seconds), **added}
         alive = (~done)[:, None].repeat(self.agents, axis=1)
