@@ -65,7 +65,8 @@ def compile_routes(network: Network, detours: list[list[Route]]) -> tuple[Table,
         connection = network.turns[turn][0]
         return [*(network.lanes[inside].edge for inside in connection.via), turn[1]], _penalty_s(connection)
 
-    routes, edges = [], []
+    routes = []
+    edges: list[int] = []
     for choices in detours:
         for route in choices:
             first, penalty_s = len(edges), 0.0
