@@ -22,7 +22,7 @@ from engine_scaling import DURATION_S, write_trips
 
 from greenband.scenarios.street_grid import write_plain_grid
 
-SIZES = {"small": (2, 2), "usual": (5, 4), "tenfold": (20, 10)}  # columns and rows of lights
+SIZES = {"small": (3, 2), "usual": (5, 4), "tenfold": (20, 10)}  # columns and rows of lights
 ONCE = "seeds=1 validation_seeds=1 cpus=1"
 VERBS = {
     "--help": "--help",
@@ -116,7 +116,7 @@ def measure(arguments: list[str], folder: Path, environment: dict[str, str]) -> 
                     held_bytes += getattr(memory, "pss", memory.rss)
             peak_bytes = max(peak_bytes, held_bytes)
             with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-                process.wait(0.1 if time.time() - process.create_time() < 3 else 1.5)
+                process.wait(min((time.perf_counter() - started_s) / 10, 1.5))
     if process.returncode:
         return f"failed: {(folder / 'log').read_text().splitlines()[-1]}"
     wall_s, cpu_s = time.perf_counter() - started_s, max(sum(used_s.values()), sum(os.times()[2:4]) - before_s)
