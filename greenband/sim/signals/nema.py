@@ -16,7 +16,7 @@ def find_ring_pairs(program: Program) -> Staging:
     places: dict[str, tuple[int, int, int]] = {}  # by state: side, and position in each ring
     stages: list[Phase] = []
     visits: list[tuple[int, float]] = []
-    for side, names in enumerate(zip(_sides(program, 0), _sides(program, 1), strict=True)):
+    for side, names in enumerate(zip(ring_sides(program, 0), ring_sides(program, 1), strict=True)):
         first, second = ([by_name[name] for name in each] for each in (names[0] or names[1], names[1] or names[0]))
         for i, j in product(range(len(first)), range(len(second))):
             pair = _pair(first[i], second[j])
@@ -31,7 +31,7 @@ def find_ring_pairs(program: Program) -> Staging:
     return Staging(tuple(stages), tuple(visits), {}, allowed)
 
 
-def _sides(program: Program, ring: int) -> list[list[str]]:
+def ring_sides(program: Program, ring: int) -> list[list[str]]:
     """A ring's phases up to the coordinated one, and those up to the other barrier. Phase 0 marks an empty place."""
 
     def listed(key: str) -> list[str]:
