@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 
+from greenband.compile_notice import notify
 from greenband.errors import UserError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,8 +62,7 @@ class _ImportAwareCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = super().load_overload(sig, target_context)
         if compiled is None:
-            for listener in listeners:
-                listener()
+            notify()
         return compiled
 
 
@@ -73,11 +72,3 @@ def _fingerprint(module: str) -> str:
     file = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
     source = file.read_text(encoding="utf-8") if file.exists() else ""
     return hashlib.sha256("".join([source, *map(_fingerprint, _OWN_IMPORT.findall(source))]).encode()).hexdigest()
-
-
-@cache
-def announce_compilation() -> None:
-    print("Compiling kernels (once per installation)...", file=sys.stderr, flush=True)
-
-
-listeners: list[Callable[[], object]] = [announce_compilation]  # called before each compilation

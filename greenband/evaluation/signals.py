@@ -11,6 +11,7 @@ from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.own import OwnController
 from greenband.envs.signals.settings import SignalSettings
 from greenband.errors import UserError
+from greenband.evaluation.players import Players, Scorer
 from greenband.plugins import is_reference, load_reference
 from greenband.policies.signals.loading import load_controller
 from greenband.policies.signals.rules import Controller
@@ -20,13 +21,12 @@ from greenband.scenarios.lights import Program
 from greenband.scenarios.plan_file import is_plan_file, read_plan
 from greenband.scenarios.scenario import Scenario
 from greenband.sim.engine import Episode, run_episodes
-from greenband.sim.engines import open_engine
+from greenband.sim.engines import RECORDING_SUMO, open_engine
 from greenband.sim.metrics import MeteredEngine
 from greenband.sim.outcome import Outcome
 
 _FAST_WORLDS = 32
-
-Scorer = Callable[[Sequence[int], str, int], Iterator[Outcome]]  # from seeds, an engine and cpus
+_DECISIONS_WORTH_PLAYERS = 10_000  # fewer take less time than it takes to start them
 
 
 def score(
@@ -36,9 +36,17 @@ def score(
     settings: SignalSettings,
     engine: str = "sumo",
     cpus: int = 1,
+    players: Players | None = None,
 ) -> Iterator[tuple[str, int, Outcome]]:
-    """Run built-in names, run folders, policy files or `module:Class` on each seed. All are checked first."""
-    scorers = [(name, _scorer(scenario, name, settings)) for name in controllers]
+    """Run built-in names, run folders, policy files or `module:Class` on each seed. All are checked first.
+
+    Long runs in SUMO go to `players`, unless the user's own code takes part. By default, new ones end with the result.
+    """
+    settings = SignalSettings(**settings.model_dump(include=set(SignalSettings.model_fields)))
+    decisions = len(seeds) * (scenario.end_s - scenario.begin_s) / settings.decision_s
+    suit = engine in ("sumo", RECORDING_SUMO) and min(cpus, len(seeds)) > 1 and decisions >= _DECISIONS_WORTH_PLAYERS
+    players = (players or Players()) if suit and not (settings.model or is_reference(settings.observation)) else None
+    scorers = [(name, _scorer(scenario, name, settings, players)) for name in controllers]
     return (
         (name, seed, outcome)
         for name, scorer in scorers
@@ -84,17 +92,20 @@ def score_controller(
             yield from play(env, make(env), min(worlds, len(seeds) - start))
 
 
-def _scorer(scenario: Scenario, name: str, settings: SignalSettings) -> Scorer:
-    standard = settings.model_copy(update={"observation": None})
+def _scorer(scenario: Scenario, name: str, settings: SignalSettings, players: Players | None) -> Scorer:
+    def ours(make: Callable[[SignalEnv], Controller], seen: SignalSettings) -> Scorer:
+        scorer = partial(score_controller, scenario, make, seen)
+        return partial(players.score, scorer) if players else scorer
+
     if builtin := CONTROLLERS.get(name):
         if builtin.controller:
-            return partial(score_controller, scenario, load_reference(builtin.controller), standard)
+            return ours(load_reference(builtin.controller), settings.model_copy(update={"observation": None}))
         programs = load_reference(builtin.programs)(scenario, settings) if builtin.programs else {}
         return partial(score_programs, scenario, programs, settings)
     if is_plan_file(Path(name)):
         return partial(score_programs, scenario, read_plan(Path(name), scenario), settings)
     if Path(name).exists():
-        return partial(score_controller, scenario, *load_controller(Path(name), settings, scenario))
+        return ours(*load_controller(Path(name), settings, scenario))
     if is_reference(name):
         if not hasattr(load_reference(name), "act"):
             raise UserError(f"{name} is not a controller: it has no method act(step)")

@@ -2,9 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 from pydantic import Field
 
@@ -15,8 +16,10 @@ from greenband.jobs.job import Job, Recordings, Row
 from greenband.reports.exhibits import Exhibit, Streets
 from greenband.runs.settings import COMMAS, LOCATION, Settings
 
+if TYPE_CHECKING:
+    from greenband.evaluation.players import Players
+
 _GRIDLOCK_WEIGHT = 3
-_RECORDING_SUMO = "greenband.sim.recording.engine:RecordingEngine"
 
 
 class LightsSettings(SignalSettings, Settings):
@@ -87,14 +90,24 @@ class LightsJob(Job[S]):
 
     def cost(self, product: Path, seeds: Sequence[int]) -> float:
         """Mean delay, in which a gridlocked run counts several times: only the scenario's end cut its harm short."""
-        rows = self.score([str(product)], seeds)
+        rows = self._rows([str(product)], seeds, "sumo", self._validators)
         return fmean(row["delay_s"] * (_GRIDLOCK_WEIGHT if row["gridlock"] else 1) for row in rows)
 
-    def _rows(self, controllers: Sequence[str], seeds: Sequence[int], engine: str) -> Iterator[Row]:
-        from greenband.evaluation.signals import score
+    @cached_property
+    def _validators(self) -> "Players":
+        """They stay from one validation to the next, and end with this job."""
+        from greenband.evaluation.players import Players
 
-        used = _RECORDING_SUMO if self.recording and engine == "sumo" else engine
-        runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus)
+        return Players()
+
+    def _rows(
+        self, controllers: Sequence[str], seeds: Sequence[int], engine: str, players: "Players | None" = None
+    ) -> Iterator[Row]:
+        from greenband.evaluation.signals import score
+        from greenband.sim.engines import RECORDING_SUMO
+
+        used = RECORDING_SUMO if self.recording and engine == "sumo" else engine
+        runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus, players)
         for controller, seed, outcome in runs:
             recording = {"recording": outcome.recording} if outcome.recording else {}
             figures = outcome.figures() | self._own_conditions(controller)

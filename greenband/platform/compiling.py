@@ -5,18 +5,18 @@ from functools import partial
 import ray
 from ray.experimental.internal_kv import _internal_kv_exists, _internal_kv_put
 
-from greenband import jit
+from greenband import compile_notice
 
 
 def relay_compilation() -> None:
     """In a worker."""
-    jit.listeners[:] = [partial(_internal_kv_put, _key(), "yes")]
+    compile_notice.listeners[:] = [partial(_internal_kv_put, _key(), "yes")]
 
 
 def show_compilation() -> None:
     """In the driver, now and then."""
     if _internal_kv_exists(_key()):
-        jit.announce_compilation()
+        compile_notice.announce()
 
 
 def _key() -> str:

@@ -13,6 +13,7 @@ ENGINES = {
     "sumo": "greenband.sim.sumo.engine:SumoEngine",
     "sumo-gui": "greenband.sim.sumo.gui:GuiEngine",
 }
+RECORDING_SUMO = "greenband.sim.recording.engine:RecordingEngine"
 
 
 def open_engine(

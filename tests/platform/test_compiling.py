@@ -2,7 +2,7 @@ import importlib
 import sys
 
 import greenband
-from greenband import jit
+from greenband import compile_notice, jit
 from tests.toy import ToyJob, Walk
 
 
@@ -20,6 +20,6 @@ class CompilingJob(ToyJob):
 def test_a_compilation_in_a_worker_is_announced_once_by_the_command(shared_ray, tmp_path, capsys):
     (tmp_path / "never_compiled.py").write_text("def one():\n    return 1\n")
     (tmp_path / "walk.yaml").write_text("job: tests.platform.test_compiling:CompilingJob\n")
-    jit.announce_compilation.cache_clear()
+    compile_notice.announce.cache_clear()
     greenband.train(tmp_path / "walk.yaml", diary=str(tmp_path), out=tmp_path / "run")
     assert capsys.readouterr().err.count("Compiling kernels") == 1

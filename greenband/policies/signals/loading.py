@@ -1,4 +1,4 @@
-"""From a policy file to a controller. Only the kinds that need torch import it."""
+"""From a policy file to a controller. Only the kinds that need torch import it, in the process that runs them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from greenband.envs.signals.env import SignalEnv
 from greenband.envs.signals.settings import OBSERVATIONS, SignalSettings
 from greenband.errors import UserError
 from greenband.plugins import load_reference
-from greenband.policies.file import load_policy
+from greenband.policies.file import PolicyFile, load_policy
 from greenband.policies.signals.rules import Controller
 from greenband.scenarios.scenario import Scenario
 
@@ -57,4 +57,8 @@ def load_controller(
             raise UserError(f"{path} is damaged: it does not say how it was trained") from None
         changes["decision_s"] = max(settings.decision_s, trained.decision_s)
         changes["detection_m"] = min(settings.detection_m, trained.detection_m)
-    return partial(load_reference(kind.controller), policy), settings.model_copy(update=changes)
+    return partial(_make, kind, policy), settings.model_copy(update=changes)
+
+
+def _make(kind: _Kind, policy: PolicyFile, env: SignalEnv) -> Controller:
+    return load_reference(kind.controller)(policy, env)

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from greenband.sim.engine import Episode
 from greenband.sim.outcome import Outcome
 from greenband.sim.sensed import GRIDLOCK_S, SENSED
 from greenband.sim.sumo.outputs import output_options, read_outcome
-from greenband.sim.sumo.process import WORLD, WorldProcess
+from greenband.sim.sumo.process import SumoProcess
 
 _QUIET = ["--no-step-log", "--no-warnings", "--duration-log.disable"]
 _NO_TELEPORTING = ["--time-to-teleport=-1", "--time-to-teleport.highways=0", "--time-to-teleport.disconnected=-1"]
@@ -27,7 +27,8 @@ _NO_TELEPORTING = ["--time-to-teleport=-1", "--time-to-teleport.highways=0", "--
 class SumoEngine:
     """See `Engine`. No more than `cpus` worlds simulate at a time."""
 
-    world_class = WORLD
+    world_class = "greenband.sim.sumo.world:World"
+    host: ClassVar[type] = SumoProcess  # what holds each world
 
     def __init__(self, scenario: Scenario, worlds: int, controlled: Sequence[Light], cpus: int) -> None:
         self.scenario, self.worlds, self._cpus = scenario, worlds, cpus
@@ -42,15 +43,14 @@ class SumoEngine:
 
         self._folder = Path(tempfile.mkdtemp(prefix="greenband-"))
         self._config = scenario.files.write(self._folder)
-        self._processes: list[WorldProcess] = []
+        self._processes: list[SumoProcess] = []
         self._release = weakref.finalize(self, _release, self._processes, self._folder)
         names = [lane.id for lane in network.lanes], [edge.id for edge in network.edges]
         lights = {light.id: slice(light.signals.start, light.signals.stop) for light in controlled}
         for world in range(worlds):
             self._world_folder(world).mkdir()
             log = self._world_folder(world) / "errors.log"
-            process = WorldProcess(self._folder, log, *names, lights, GRIDLOCK_S, world_class=self.world_class)
-            self._processes.append(process)
+            self._processes.append(self.host(self.world_class, self._folder, log, *names, lights, GRIDLOCK_S))
 
     def reset(self, world: int, episode: Episode) -> None:
         files, folder = self.scenario.files, self._world_folder(world)
@@ -123,7 +123,7 @@ class SumoEngine:
         self.backlog[world, list(backlog)] = list(backlog.values())
 
 
-def _release(processes: list[WorldProcess], folder: Path) -> None:
+def _release(processes: list[SumoProcess], folder: Path) -> None:
     for process in processes:
         process.close()
     shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Our end of one SUMO world's process."""
+"""Our end of a process that holds libsumo."""
 
 import pickle
 import subprocess
@@ -7,25 +7,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from greenband.compile_notice import notify
 from greenband.errors import UserError
 from greenband.scenarios.tools import first_error
+from greenband.sim.sumo.server import COMPILING
 
-WORLD = "greenband.sim.sumo.world:World"
 
+class SumoProcess:
+    """It serves one object of the class `module:Name`. Calls are sent without waiting, so that several work at once."""
 
-class WorldProcess:
-    """Calls are sent without waiting, so that worlds work side by side."""
-
-    def __init__(self, folder: Path, log: Path, *world_arguments: object, world_class: str = WORLD) -> None:
+    def __init__(self, served: str, folder: Path, log: Path, *arguments: object) -> None:
         # multiprocessing would import the user's main module again, and with it perhaps Ray.
-        command = [sys.executable, "-m", "greenband.sim.sumo.server", world_class]
+        command = [sys.executable, "-m", "greenband.sim.sumo.server", served]
         with log.open("wb") as errors:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=errors)
         self._calls, self._replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         self._log = log
         self._unanswered = 0
-        self._write(world_arguments)
+        self._write(arguments)
 
     def send(self, method: str, *arguments: object) -> None:
         self._write((method, arguments))
@@ -37,7 +37,12 @@ class WorldProcess:
         try:
             while self._unanswered:
                 answer = pickle.load(self._replies)
+                if answer is COMPILING:
+                    notify()
+                    continue
                 self._unanswered -= 1
+                if isinstance(answer, UserError):
+                    raise answer
         except EOFError:
             status, log = self._process.wait(), self._log.read_text(encoding="utf-8", errors="replace")
             if error := first_error(log):

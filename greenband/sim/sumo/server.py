@@ -1,4 +1,4 @@
-"""The program that holds one SUMO world, of the class it is given, and answers calls that arrive pickled on its input.
+"""The program that holds libsumo and one object, of the class it is given, and answers pickled calls on its input.
 
 It imports little, so that it starts quickly and never meets Ray's libraries. It ends when its input closes.
 """
@@ -10,6 +10,11 @@ import sys
 from contextlib import suppress
 from pkgutil import resolve_name
 
+from greenband.compile_notice import listeners
+from greenband.errors import UserError
+
+COMPILING = ...  # sent ahead of an answer that has to wait for a kernel
+
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us
@@ -17,15 +22,21 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libsumo prints, even as it is imported
     from libsumo import FatalTraCIError, TraCIException
 
+    def reply(answer: object) -> None:
+        pickle.dump(answer, replies)
+        replies.flush()
+
+    listeners[:] = [lambda: reply(COMPILING)]
     with suppress(EOFError, BrokenPipeError):
-        world = resolve_name(sys.argv[1])(*pickle.load(sys.stdin.buffer))
+        served = resolve_name(sys.argv[1])(*pickle.load(sys.stdin.buffer))
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)
             try:
-                pickle.dump(getattr(world, method)(*arguments), replies)
+                reply(getattr(served, method)(*arguments))
+            except UserError as error:
+                reply(error)
             except (TraCIException, FatalTraCIError) as error:
                 sys.exit(f"Error: {error}")
-            replies.flush()
 
 
 if __name__ == "__main__":
