@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import torch
 from ray.rllib.utils.metrics import NUM_ENV_STEPS_SAMPLED_LIFETIME
 from ray.tune.result import AUTO_RESULT_KEYS, DONE
 from ray.tune.trainable import trainable
@@ -77,7 +78,8 @@ class Training:
     def _validate(self) -> float:
         candidate = Path(self._scratch.name, self._job.product)
         self.algorithm.write_policy(candidate)
-        cost = self._job.cost(candidate, VALIDATION_SEEDS[: self._job.settings.validation_seeds])
+        with torch.random.fork_rng(devices=[]):  # building a model draws numbers, here or in another process
+            cost = self._job.cost(candidate, VALIDATION_SEEDS[: self._job.settings.validation_seeds])
         if cost <= self.state["cost"] or not (self.kept / candidate.name).exists():
             candidate.replace(self.kept / candidate.name)
             self.state["cost"] = cost

@@ -12,10 +12,11 @@ from ray.tune.trainable import trainable
 
 from greenband.envs.batch import Step
 from greenband.evaluation.signals import score
-from greenband.jobs.signals import SignalsSettings
+from greenband.jobs.signals import SignalsJob, SignalsSettings
 from greenband.platform.rllib.ppo import ColumnarPPOConfig
 from greenband.platform.rllib.signals import configure
 from greenband.platform.rllib.view import SignalMultiAgentEnv
+from greenband.platform.training import Training
 from greenband.policies.file import load_policy
 from greenband.scenarios.load import load_scenario
 
@@ -125,6 +126,18 @@ def test_a_short_training_beats_its_initial_weights(tmp_path):
         for name in ("initial.safetensors", "policy.safetensors")
     )
     assert after < 0.98 * before
+
+
+def test_validating_does_not_change_what_is_learned(tmp_path):
+    for name, validate in {"a": True, "b": False}.items():
+        keys = {"steps": 500, "decision_s": 10, "validations": 1, "validation_seeds": 1, "validate_initial": validate}
+        training = Training(SignalsJob(SignalsSettings(scenario="junction", engine="fast", cpus=1, **keys)))
+        while training.step()["progress"] < 1:
+            pass
+        training.algorithm.write_policy(tmp_path / name)
+        training.close()
+    first, second = (load_policy(tmp_path / name, "signals").weights for name in "ab")
+    assert all(np.array_equal(first[name], second[name]) for name in first)
 
 
 @pytest.mark.parametrize("engine", ["fast", "sumo"])
