@@ -44,6 +44,14 @@ def test_rows_that_cannot_be_simulated_are_listed_with_the_reason(tmp_path, text
     assert all(reason in line for reason, line in zip(reasons, contexts.skipped, strict=True))
 
 
+def test_the_first_training_approaches_of_a_sorted_table_span_it(tmp_path):
+    rows = [f"{number},A,1,0,{100 + number},13.4,5000,0.5" for number in range(300)]
+    (tmp_path / "roads.csv").write_text("\n".join([TABLE.splitlines()[0], *rows]))
+    contexts = load_contexts(tmp_path / "roads.csv")
+    assert sorted(contexts.training) == contexts.judged
+    assert np.mean([each.length_m for each in contexts.training[:60]]) == pytest.approx(250, abs=25)
+
+
 def test_a_table_without_flows_is_refused(tmp_path):
     (tmp_path / "roads.csv").write_text(TABLE.replace("raw_AADT_per_lane", "other"))
     with pytest.raises(UserError, match="no column raw_AADT_per_lane"):

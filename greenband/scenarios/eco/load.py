@@ -1,5 +1,6 @@
 """The approaches of a built-in name or a table."""
 
+import random
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from greenband.scenarios.eco.table import read_approaches
 @dataclass(frozen=True)
 class Contexts:
     name: str
-    training: list[Approach]
+    training: list[Approach]  # in no order, so that the first few are a fair sample
     judged: list[Approach]  # a table's rows serve for both, on different seeds
     skipped: list[str]  # a table's other rows, each with the reason
 
@@ -23,4 +24,4 @@ def load_contexts(source: str | Path) -> Contexts:
     if not (file := Path(source).expanduser()).is_file():
         raise UserError(f"no such file: {source}; eco-driving takes eco-600 or a CSV table of approaches")
     approaches, skipped = read_approaches(file)
-    return Contexts(file.stem, approaches, approaches, skipped)
+    return Contexts(file.stem, random.Random(0).sample(approaches, len(approaches)), approaches, skipped)
