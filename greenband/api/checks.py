@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from greenband.errors import UserError
 from greenband.jobs.table import job_class
 from greenband.plugins import load_reference
-from greenband.runs.settings import Settings, available_cpus, user_references
+from greenband.runs.settings import Settings, TrainingSettings, available_cpus, user_references
 from greenband.runs.study import trial_count
 from greenband.runs.validation import validate
 
@@ -17,6 +17,8 @@ def checked_settings(job_name: str, values: dict[str, Any], address: str | None)
     trial_count(settings)
     if address is None and settings.cpus > available_cpus():
         raise UserError(f"cpus={settings.cpus}, but this process may use only {available_cpus()}")
+    if (settings.runners or "runners" in settings.space) and not isinstance(settings, TrainingSettings):
+        raise UserError("runners sample for RLlib, which this search does not use; cpus and chains make it wider")
     if (address is None or "cpus" in values) and settings.cpus <= settings.runners:
         needed = settings.runners + 1
         raise UserError(f"runners={settings.runners} needs cpus={needed}: one for each, and one for the learner")

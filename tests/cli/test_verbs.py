@@ -41,6 +41,7 @@ def command(monkeypatch, capsys, tmp_path):
         ("train signals scenario=junction signals=c9r9", "no traffic light 'c9r9'"),
         ("train signals cpus=4096", "may use only"),
         ("train signals cpus=1 runners=1", "needs cpus=2"),
+        ("tune timing-plan runners=1", "does not use"),
         ("train signals algorithm=absent:configure", "absent"),
         ("train signals --out .", "never overwritten"),
         ("train signals --address nonsense", "HOST:PORT"),
