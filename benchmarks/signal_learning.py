@@ -3,12 +3,13 @@
 import argparse
 import os
 import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
 import sumolib
-from measuring import cpu_times_s
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import greenband
@@ -36,11 +37,12 @@ def learning_cpu_s(run: Path) -> float:
 
 def measure(config: Path, run: Path, others: list[str], seeds: int, settings: dict[str, str]) -> str:
     """A run folder that is there already is only scored."""
-    command = ""
+    command, unit_s = "", median(sumo_run_s(config) for _ in range(3))
     if not run.exists():
-        with cpu_times_s() as used_s:
-            greenband.train("signals", scenario=config, out=run, seeds=1, **settings)
-        command = f", whole command {sum(used_s.values()):.0f} CPU s"
+        arguments = [f"{key}={value}" for key, value in {"scenario": config, **settings}.items()]
+        started_s = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "greenband", "train", "signals", *arguments, "--out", run], check=True)
+        command = f", whole command {time.perf_counter() - started_s:.0f} s of {max(400 * unit_s, 180):.0f} s"
     files = {"policy": run / "policy.safetensors", "initial": run / "initial.safetensors"}
     cells = []
     for name in ("policy", *others):
@@ -50,7 +52,7 @@ def measure(config: Path, run: Path, others: list[str], seeds: int, settings: di
         spread = f"{min(delays_s):.1f} to {max(delays_s):.1f}, {gridlocks} gridlocked"
         cells.append(f"{name} {median(delays_s):.1f} s ({spread})")
     cpu_s = learning_cpu_s(run)
-    return f"{', '.join(cells)}; learning {cpu_s:.0f} CPU s = {cpu_s / sumo_run_s(config):.0f} SUMO runs{command}"
+    return f"{', '.join(cells)}; learning {cpu_s:.0f} CPU s = {cpu_s / unit_s:.0f} SUMO runs{command}"
 
 
 if __name__ == "__main__":
