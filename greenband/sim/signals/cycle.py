@@ -21,6 +21,11 @@ class Turn:
     def clearance_s(self) -> int:
         return round(sum(phase.duration_s for phase in self.clearance))
 
+    def longest_s(self, share: float) -> int:
+        """The green, with this share of what it may last beyond its minimum."""
+        least_s, most_s = self.green.min_s or 0, self.green.max_s or 0
+        return math.floor(least_s + (most_s - least_s) * share)
+
 
 def plan_turns(
     timing: LightTiming, visits: Sequence[tuple[int, float]], own_clearances: bool = False
@@ -49,17 +54,21 @@ def fixed_program(turns: Sequence[Turn], greens_s: Sequence[float], offset_s: fl
 def actuated_program(timing: LightTiming) -> Program:
     """The light's own sequence for SUMO's actuated controller, which ends each green within its bounds."""
     turns = plan_turns(timing, timing.staging.visits)
-    # Together, the longest greens must not keep anyone at red for too long either.
-    spare_s = timing.max_red_s - sum(turn.clearance_s + (turn.green.min_s or 0) for turn in turns)
-    stretch_s = [(turn.green.max_s or 0) - (turn.green.min_s or 0) for turn in turns]
-    shortest_s = min((turn.green.max_s or 0) for turn in turns)
-    share = min(max(spare_s + shortest_s / 2, 0) / max(sum(stretch_s), 1), 1)
+    share = stretch_share(turns, timing.max_red_s)
     phases: list[Phase] = []
-    for turn, extra_s in zip(turns, stretch_s, strict=True):
-        most_s = (turn.green.min_s or 0) + math.floor(extra_s * share)
+    for turn in turns:
+        most_s = turn.longest_s(share)
         phases += [replace(turn.green, duration_s=min(turn.green.duration_s, most_s), max_s=most_s), *turn.clearance]
     # Without a jam threshold, SUMO ignores the loop on any lane that is only partly green.
     return Program(tuple(phases), timing.light.program.offset_s, "actuated", {"jam-threshold": "5"})
+
+
+def stretch_share(turns: Sequence[Turn], max_red_s: int) -> float:
+    """How far all the greens may run on together without keeping anyone at red for too long."""
+    spare_s = max_red_s - sum(turn.clearance_s + turn.longest_s(0) for turn in turns)
+    stretch_s = sum(turn.longest_s(1) - turn.longest_s(0) for turn in turns)
+    shortest_s = min(turn.longest_s(1) for turn in turns)
+    return min(max(spare_s + shortest_s / 2, 0) / max(stretch_s, 1), 1)
 
 
 def _clearance(timing: LightTiming, before: int, after: int, trusted: bool) -> tuple[Phase, ...]:
