@@ -17,14 +17,17 @@ def checked_settings(job_name: str, values: dict[str, Any], address: str | None)
     trial_count(settings)
     if address is None and settings.cpus > available_cpus():
         raise UserError(f"cpus={settings.cpus}, but this process may use only {available_cpus()}")
-    if (settings.runners or "runners" in settings.space) and not isinstance(settings, TrainingSettings):
-        raise UserError("runners sample for RLlib, which this search does not use; cpus and chains make it wider")
     if (address is None or "cpus" in values) and settings.cpus <= settings.runners:
         needed = settings.runners + 1
         raise UserError(f"runners={settings.runners} needs cpus={needed}: one for each, and one for the learner")
     for reference in user_references(settings):
         load_reference(reference)
     return settings
+
+
+def refuse_idle_runners(settings: Settings) -> None:
+    if (settings.runners or "runners" in settings.space) and not isinstance(settings, TrainingSettings):
+        raise UserError("runners sample for RLlib, which this search does not use; cpus and chains make it wider")
 
 
 def knock(address: str | None) -> None:

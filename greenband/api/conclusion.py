@@ -2,6 +2,7 @@
 
 import dataclasses
 import shutil
+from contextlib import closing
 from statistics import fmean
 from typing import Any
 
@@ -41,7 +42,8 @@ def conclude(job: Job[Any], job_name: str, study: Study, run: RunFolder) -> Resu
     if len(repeats) > 1:
         products = {trial.name: str(trial.folder(run.path) / job.product) for trial in repeats}
     judge.recording = True
-    rows = score_all(judge.score, {name: name for name in judge.baselines()} | products, job.settings.seeds, run)
+    with closing(judge):
+        rows = score_all(judge.score, {name: name for name in judge.baselines()} | products, job.settings.seeds, run)
     run.write_rows(rows)
     pools = {f"all {len(repeats)} repeats": list(products)} if len(repeats) > 1 else {}
     result = Result.of(judge, rows, pools)
@@ -71,8 +73,8 @@ def _confirmed(job: Job[Any], study: Study, ranking: list[list[Trial]]) -> list[
         for done, trial in enumerate(waiting):
             show(done / len(waiting), trial.name)
             seeds = _CONFIRMATION_SEEDS[: study.settings.confirmation_seeds]
-            judge = job.with_settings(_settings_of(job, trial))
-            trial.confirmed_cost = float(judge.cost(trial.folder(study.run) / job.product, seeds))
+            with closing(job.with_settings(_settings_of(job, trial))) as judge:
+                trial.confirmed_cost = float(judge.cost(trial.folder(study.run) / job.product, seeds))
             trial.save(study.run)
     finalists.sort(key=lambda trials: fmean(trial.confirmed_cost or 0.0 for trial in trials))
     return finalists + ranking[len(finalists) :]

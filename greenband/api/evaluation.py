@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,8 @@ def evaluate(
         out = Path(out).expanduser()
         require_unused(out)
     job.recording = out is not None
-    rows = score_all(job.evaluate, sources, job.settings.seeds)
+    with closing(job):
+        rows = score_all(job.evaluate, sources, job.settings.seeds)
     if out is None:
         return Result.of(job, rows)
     folder = RunFolder.create(Path(out), name, job.settings, verb="evaluate")

@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from greenband.api.checks import checked_settings, knock
+from greenband.api.checks import checked_settings, knock, refuse_idle_runners
 from greenband.api.conclusion import conclude
 from greenband.api.delivery import keep_scenario
 from greenband.api.evaluation import Location
@@ -73,6 +73,7 @@ def _start(verb: str, experiment: str, given: dict[str, Any], out: Location | No
     values = merged_values(name, layers)
     values["space"] = values.get("space") or {}
     settings = checked_settings(name, values, address)
+    refuse_idle_runners(settings)
     path = fresh_path(experiment, settings.scenario) if out is None else Path(out).expanduser()
     require_unused(path)
     knock(address)

@@ -18,7 +18,7 @@ class Player:
         SumoEngine.host = _ThisProcess
 
     def start(self, scorer: Scorer, seeds: Sequence[int], engine: str) -> Outcome:
-        """Play the first seed."""
+        """Play the first seed. On one core, a scorer opens one world at a time, which is all that libsumo allows."""
         self._outcomes = scorer(seeds, engine, 1)
         return self.play()
 
@@ -27,7 +27,7 @@ class Player:
 
 
 class _ThisProcess:
-    """Holds a world as `SumoProcess` does. libsumo allows one at a time."""
+    """Holds a world as `SumoProcess` does."""
 
     def __init__(self, served: str, folder: Path, log: Path, *arguments: object) -> None:
         os.chdir(folder)

@@ -19,7 +19,7 @@ class Players:
     """They start on first use, which takes seconds, and stay until this object is closed or dropped."""
 
     def __init__(self) -> None:
-        self._processes: list[SumoProcess] = []
+        self._idle: list[SumoProcess] = []
         self._held = ExitStack()
         weakref.finalize(self, self._held.close)
 
@@ -27,11 +27,11 @@ class Players:
         """`scorer` is pickled, and must not import Ray or any code of the user's."""
         count = min(cpus, len(seeds))
         try:
-            self._processes += [self._start() for _ in range(count - len(self._processes))]
-            for number, process in enumerate(self._processes[:count]):
+            busy = [self._idle.pop() if self._idle else self._start() for _ in range(count)]
+            for number, process in enumerate(busy):
                 process.send("start", scorer, seeds[number::count], engine)
             for number in range(len(seeds)):
-                process = self._processes[number % count]
+                process = busy[number % count]
                 outcome = process.receive()
                 if number + count < len(seeds):
                     process.send("play")
@@ -39,9 +39,10 @@ class Players:
         except BaseException:
             self.close()  # some are in the middle of a run
             raise
+        self._idle += busy
 
     def close(self) -> None:
-        self._processes.clear()
+        self._idle.clear()
         self._held.close()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:

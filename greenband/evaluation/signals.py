@@ -40,12 +40,14 @@ def score(
 ) -> Iterator[tuple[str, int, Outcome]]:
     """Run built-in names, run folders, policy files or `module:Class` on each seed. All are checked first.
 
-    Long runs in SUMO go to `players`, unless the user's own code takes part. By default, new ones end with the result.
+    Long runs in SUMO go to `players`, unless the user's own code takes part.
     """
+    # A job's own settings may be of a class that a player cannot import.
     settings = SignalSettings(**settings.model_dump(include=set(SignalSettings.model_fields)))
     decisions = len(seeds) * (scenario.end_s - scenario.begin_s) / settings.decision_s
     suit = engine in ("sumo", RECORDING_SUMO) and min(cpus, len(seeds)) > 1 and decisions >= _DECISIONS_WORTH_PLAYERS
-    players = (players or Players()) if suit and not (settings.model or is_reference(settings.observation)) else None
+    if not suit or settings.model or is_reference(settings.observation):
+        players = None
     scorers = [(name, _scorer(scenario, name, settings, players)) for name in controllers]
     return (
         (name, seed, outcome)

@@ -99,6 +99,10 @@ class Job(ABC, Generic[S]):
         """The controllers that a product is set beside. Differences are from the first."""
         return ()
 
+    def close(self) -> None:
+        """Release any processes that stay from one scoring to the next. The job can still score afterwards."""
+        return
+
     def prepare(self, say: Callable[[str], None]) -> dict[str, Any]:
         """Before Ray starts, once for a run: make the last checks, and return the settings that this decides."""
         return {}

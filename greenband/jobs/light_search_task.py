@@ -43,8 +43,8 @@ class LightSearch(ABC):
     @abstractmethod
     def write_product(self, candidate: Any, path: Path) -> None: ...
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self.job.close()
 
     def exhausted(self) -> bool:
         return self.state.simulations >= self.settings.simulations

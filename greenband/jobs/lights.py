@@ -90,24 +90,24 @@ class LightsJob(Job[S]):
 
     def cost(self, product: Path, seeds: Sequence[int]) -> float:
         """Mean delay, in which a gridlocked run counts several times: only the scenario's end cut its harm short."""
-        rows = self._rows([str(product)], seeds, "sumo", self._validators)
+        rows = self.score([str(product)], seeds)
         return fmean(row["delay_s"] * (_GRIDLOCK_WEIGHT if row["gridlock"] else 1) for row in rows)
 
+    def close(self) -> None:
+        self._players.close()
+
     @cached_property
-    def _validators(self) -> "Players":
-        """They stay from one validation to the next, and end with this job."""
+    def _players(self) -> "Players":
         from greenband.evaluation.players import Players
 
         return Players()
 
-    def _rows(
-        self, controllers: Sequence[str], seeds: Sequence[int], engine: str, players: "Players | None" = None
-    ) -> Iterator[Row]:
+    def _rows(self, controllers: Sequence[str], seeds: Sequence[int], engine: str) -> Iterator[Row]:
         from greenband.evaluation.signals import score
         from greenband.sim.engines import RECORDING_SUMO
 
         used = RECORDING_SUMO if self.recording and engine == "sumo" else engine
-        runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus, players)
+        runs = score(self.scenario, controllers, seeds, self.settings, used, self.settings.cpus, self._players)
         for controller, seed, outcome in runs:
             recording = {"recording": outcome.recording} if outcome.recording else {}
             figures = outcome.figures() | self._own_conditions(controller)

@@ -38,6 +38,7 @@ class _ControllerSearch(LightSearch):
 
     def close(self) -> None:
         self.env.close()
+        super().close()
 
 
 class RuleTask(_ControllerSearch):

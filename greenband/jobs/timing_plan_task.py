@@ -58,6 +58,7 @@ class TimingPlanTask(LightSearch):
 
     def close(self) -> None:
         self._engine.close()
+        super().close()
 
 
 def _refiner(settings: TimingPlanSettings, box: Box, simulations: int) -> Search:

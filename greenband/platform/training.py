@@ -100,4 +100,5 @@ class Training:
 
     def close(self) -> None:
         self.algorithm.stop()
+        self._job.close()
         self._scratch.cleanup()

@@ -1,5 +1,6 @@
 """Our end of a process that holds libsumo."""
 
+import logging
 import pickle
 import subprocess
 import sys
@@ -39,15 +40,17 @@ class SumoProcess:
                 answer = pickle.load(self._replies)
                 if answer is COMPILING:
                     notify()
-                    continue
-                self._unanswered -= 1
-                if isinstance(answer, UserError):
+                elif isinstance(answer, logging.LogRecord):
+                    logging.getLogger(answer.name).handle(answer)
+                elif isinstance(answer, UserError):
                     raise answer
+                else:
+                    self._unanswered -= 1
         except EOFError:
             status, log = self._process.wait(), self._log.read_text(encoding="utf-8", errors="replace")
             if error := first_error(log):
                 raise UserError(error) from None
-            raise RuntimeError(f"SUMO ended with status {status}: {log[-2000:]}") from None
+            raise RuntimeError(f"the process that holds SUMO ended with status {status}: {log[-2000:]}") from None
         return answer
 
     def close(self) -> None:

@@ -3,12 +3,16 @@
 It imports little, so that it starts quickly and never meets Ray's libraries. It ends when its input closes.
 """
 
+import logging
 import os
 import pickle
 import signal
 import sys
 from contextlib import suppress
+from logging.handlers import QueueHandler
 from pkgutil import resolve_name
+from types import SimpleNamespace
+from typing import Any, cast
 
 from greenband.compile_notice import listeners
 from greenband.errors import UserError
@@ -26,6 +30,7 @@ def main() -> None:
         pickle.dump(answer, replies)
         replies.flush()
 
+    logging.root.addHandler(QueueHandler(cast(Any, SimpleNamespace(put_nowait=reply))))
     listeners[:] = [lambda: reply(COMPILING)]
     with suppress(EOFError, BrokenPipeError):
         served = resolve_name(sys.argv[1])(*pickle.load(sys.stdin.buffer))
