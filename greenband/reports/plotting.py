@@ -30,7 +30,8 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        return [(self(tick), f"{tick:,.10g}") for tick in self._ticks]
+        unit, suffix = (1e6, "M") if self._ticks[-1] >= 1e6 else (1, "")  # longer labels would be cut off
+        return [(self(tick), f"{tick / unit:,.10g}{suffix if tick else ''}") for tick in self._ticks]
 
 
 class Mark(NamedTuple):
